@@ -14,10 +14,10 @@ import psycopg
 from psycopg.conninfo import make_conninfo
 
 import picsearch
-from picsearch.database.embedded import Server
 from picsearch.evaluation.labels import Labels, read_labels
 from picsearch.evaluation.measures import precision_at
 from picsearch.ingest.readers.manifest import read_manifest
+from picsearch.server.embedded import Server
 
 QUERIES = 2000
 

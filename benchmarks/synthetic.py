@@ -15,8 +15,8 @@ from common import pictures_of, timed
 
 import picsearch
 from picsearch.database.session import Session
-from picsearch.ingest.signer import FEATURES, vector_type
 from picsearch.visual.decode import decode
+from picsearch.visual.extractor import FEATURES, vector_type
 from picsearch.visual.signatures import sign
 
 OWNERS = 1000  # each has a thousandth of the pictures: a selective filter

@@ -4,9 +4,21 @@ from picsearch.async_client import AsyncClient, connect_async
 from picsearch.client import Client, connect
 from picsearch.errors import Busy, DatabaseError, Error, InputError, NotFound, UnreadablePicture
 from picsearch.picture import KEEP, Picture
-from picsearch.query.expansion import Expansion, Sense
-from picsearch.query.keywords import Facets, TagCount, TagScore
-from picsearch.query.results import Explanation, Group, Hit, Report, Results, Run, Status, TagPair
+from picsearch.results import (
+    Expansion,
+    Explanation,
+    Facets,
+    Group,
+    Hit,
+    Report,
+    Results,
+    Run,
+    Sense,
+    Status,
+    TagCount,
+    TagPair,
+    TagScore,
+)
 
 __all__ = [
     "KEEP",

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from typing import Any, Self
 
-from picsearch.database.async_connection import AsyncDatabase
+from picsearch.database.async_database import AsyncDatabase
 from picsearch.query.calls import Calls
 
 

@@ -5,12 +5,12 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
 from picsearch.database import schema
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.database.targets import Address
 from picsearch.progress import Progress, silent
 from picsearch.query.arguments import Where
 from picsearch.query.calls import Calls
-from picsearch.query.results import Report, Results, Run
+from picsearch.results import Report, Results, Run
 
 if TYPE_CHECKING:
     from picsearch.evaluation.result import Evaluation
@@ -108,7 +108,7 @@ class Client(Calls):
 
     def similar_classic(self, key: str, iterations: int = 5, decay: float = 0.8, limit: int = 20) -> Results:
         """One picture's exact list by classic SimRank on the collection as it is now, with no run published."""
-        from picsearch.recompute.topsim import similar_classic
+        from picsearch.query.classic import similar_classic
 
         return similar_classic(self.database, key, iterations, decay, limit)
 

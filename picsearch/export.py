@@ -12,7 +12,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Any, TextIO
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.errors import DatabaseError, Error, InputError
 
 # Each export's query, and its columns' types.

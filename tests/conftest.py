@@ -1,8 +1,5 @@
 """Fixtures: a fresh database for each test, cloned from one with the schema installed."""
 
-import itertools
-import os
-from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -11,28 +8,14 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import picsearch
+from tests.support.databases import database
 
-pytest_plugins = ["tests.server"]
+pytest_plugins = ["tests.support.servers", "tests.support.hosted"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
-
-NAMES = (f"picsearch_test_{os.getpid()}_{number}" for number in itertools.count())
-
-
-@contextmanager
-def database(server_url, template="template0"):
-    name = next(NAMES)
-    with psycopg.connect(server_url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} ENCODING 'UTF8'")
-        admin.execute(f"ALTER DATABASE {name} SET synchronous_commit = off")
-        try:
-            parts = urlsplit(server_url)
-            yield f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}"
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @pytest.fixture(scope="session")
@@ -78,7 +61,7 @@ def sql(url):
 @pytest.fixture(scope="session")
 def sample_manifest(tmp_path_factory):
     """The demo's drawn pictures."""
-    from picsearch.sample import draw
+    from picsearch.demo.sample import draw
 
     return draw(tmp_path_factory.mktemp("sample"))
 

@@ -7,10 +7,10 @@ import pytest
 from PIL import ExifTags, Image
 
 import picsearch
-from tests.operations.support import on_page, query
+from tests.support.operations import on_page, query
 
 CHECKOUT = Path(__file__).parents[1]
-PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").rglob("*.md"))]
 PUBLIC_SQL = """
 SELECT proname, proargnames FROM pg_proc WHERE pronamespace = 'picsearch'::regnamespace AND proname !~ '^_'
 """
@@ -53,7 +53,7 @@ def test_the_readme_runs(url, sample_manifest, tmp_path, monkeypatch, capsys):
     assert query(url, on_page("../README.md", "sql")[0])
 
 
-@pytest.mark.parametrize("name", ["cutoffs.md", "expansion.md", "sql.md"])
+@pytest.mark.parametrize("name", ["internals/cutoffs.md", "internals/expansion.md", "reference/sql.md"])
 def test_a_pages_examples_run_on_the_sample(name, sample, sample_url):
     for code in on_page(name, "python"):
         exec(code, {"ps": sample})
@@ -62,14 +62,14 @@ def test_a_pages_examples_run_on_the_sample(name, sample, sample_url):
 
 
 def test_the_python_reference_has_every_call_and_type():
-    page = read("python.md")
+    page = read("reference/python.md")
     calls = [name for name in dir(picsearch.Client) if not name.startswith("_")]
     assert [name for name in calls if not re.search(rf"[`\n]{name}\(", page)] == []
     assert [name for name in picsearch.__all__ if not re.search(rf"[`.]{name}\b", page)] == []
 
 
 def test_the_sql_reference_has_every_function_and_view(sql):
-    page = read("sql.md")
+    page = read("reference/sql.md")
     functions, views = sql(PUBLIC_SQL), sql(VIEWS)
     assert [name for name, _ in functions if not re.search(rf"[`\n]{name}\(", page)] == []
     assert [name for name, _ in views if f"| `{name}` |" not in page] == []

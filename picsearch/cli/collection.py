@@ -10,7 +10,7 @@ from picsearch.cli.commands import mirrors
 from picsearch.cli.printing import counted, dump, facts, progress_bar, say, warn
 from picsearch.client import Client
 from picsearch.picture import KEEP
-from picsearch.query.results import Report
+from picsearch.results import Report
 
 
 @mirrors(Client.index)

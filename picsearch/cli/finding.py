@@ -9,7 +9,7 @@ from picsearch.cli import options
 from picsearch.cli.commands import mirrors
 from picsearch.cli.printing import dump, facts, say, table
 from picsearch.client import Client
-from picsearch.query.results import Hit, Results
+from picsearch.results import Hit, Results
 
 
 def _list_options(function: Callable) -> Callable:

@@ -9,9 +9,9 @@ from picsearch.cli import options
 from picsearch.cli.commands import Exit, mirrors, on_database, root, target
 from picsearch.cli.printing import counted, dump, facts, items, progress_bar, say, shown, warn
 from picsearch.client import Client, connect
-from picsearch.database.embedded import Server
 from picsearch.database.targets import resolve
-from picsearch.query.results import Run
+from picsearch.results import Run
+from picsearch.server.embedded import Server
 
 CHANGES = {"tags": "retagged", "text": "edited", "look": "with a new look", "different": "marked as different"}
 

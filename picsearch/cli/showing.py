@@ -29,7 +29,7 @@ def demo(folder: Path | None) -> None:
 
     The demo has a database of its own on the embedded server, which is made anew each time.
     """
-    from picsearch.sample import QUERY
+    from picsearch.demo.sample import QUERY
 
     if folder and not folder.exists():
         raise InputError(f"There is no folder {folder}. Check its name.")

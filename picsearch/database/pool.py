@@ -103,9 +103,9 @@ class AsyncPool(_Idle):
 
     def _options(self) -> dict[str, Any]:
         if self._address.url is None:
-            from picsearch.client import connect
+            from picsearch.database import database, schema
 
-            connect(self._address).close()  # which upgrades the embedded server's schema
+            schema.upgrade(database.Database(self._address))
         return self._address.options()
 
 

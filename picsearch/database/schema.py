@@ -9,15 +9,19 @@ from pathlib import Path
 import psycopg
 from psycopg.types.numeric import Oid
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.database.statements import REVISION
 from picsearch.errors import Busy, DatabaseError
 
 PACKAGE = Path(__file__).parents[1]
 FILES = PACKAGE / "_shipped" if (PACKAGE / "_shipped").is_dir() else PACKAGE.parent  # a wheel's, or the checkout's
+FOLDERS = ("core", "write", "search", "similar", "api")  # of sql/: each calls only itself and those before it
 LOCK = 7_091_630_001  # advisory; any number that a host is unlikely to use
-LOCK_TIMEOUT = "300ms"  # calls queue behind a waiting upgrade, so it soon steps back
+SETTINGS = {
+    "lock_timeout": "300ms",  # calls queue behind a waiting upgrade, so it soon steps back
+    "check_function_bodies": "off",  # so that a function may come before those that it calls
+}
 PAUSE = 0.7  # seconds between its tries
 PATIENCE = 60  # seconds
 HELD_UP = (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected)
@@ -33,13 +37,21 @@ WHERE oid = ANY (%(untouched)s) AND (starts_with(proname, '_') OR EXISTS (
 
 def upgrade(database: Database) -> None:
     """Bring the schema up to date. One that is up to date is only read."""
-    scripts = [path.read_text(encoding="utf-8") for path in sorted((FILES / "sql").glob("*.sql"))]
+    scripts = _scripts()
     deadline = time.monotonic() + PATIENCE
     while time.monotonic() < deadline:
         with database.transaction(installed=False) as session, suppress(*HELD_UP), session.savepoint():
             return _upgrade(session, scripts)
         time.sleep(PAUSE)
     raise Busy("A recompute or a long transaction is using picsearch. Upgrade when it has ended.")
+
+
+def _scripts() -> list[str]:
+    """The script that makes the row types anew, and then the others."""
+    paths = [path for folder in FOLDERS for path in sorted((FILES / "sql" / folder).rglob("*.sql"))]
+    types = [FILES / "sql" / "reset.sql", *(path for path in paths if path.stem == "types")]
+    others = [path.read_text(encoding="utf-8") for path in paths if path not in types]
+    return ["".join(path.read_text(encoding="utf-8") for path in types), *others]
 
 
 def _upgrade(session: Session, scripts: list[str]) -> None:
@@ -50,8 +62,8 @@ def _upgrade(session: Session, scripts: list[str]) -> None:
     revision, applied = _installed(session)  # another process may have got there first
     if (revision, applied) == (REVISION, digest):
         return
-    hosts_timeout = session.value("SHOW lock_timeout")
-    session.execute("SELECT set_config('lock_timeout', %s, true)", [LOCK_TIMEOUT])
+    hosts = {name: session.value("SELECT current_setting(%s)", [name]) for name in SETTINGS}
+    _configure(session, SETTINGS)
     if revision is None:
         _prepare(session)
     elif revision > REVISION:
@@ -62,7 +74,12 @@ def _upgrade(session: Session, scripts: list[str]) -> None:
         session.execute(_migrations(revision))
     _apply(session, scripts, same_types=applied is not None and applied.split()[0] == digest.split()[0])
     session.execute("SELECT picsearch._remember('sql', %s)", [digest])
-    session.execute("SELECT set_config('lock_timeout', %s, true)", [hosts_timeout])
+    _configure(session, hosts)
+
+
+def _configure(session: Session, settings: dict[str, str]) -> None:
+    for setting in settings.items():
+        session.execute("SELECT set_config(%s, %s, true)", setting)
 
 
 def _digest(scripts: list[str]) -> str:

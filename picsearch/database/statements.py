@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 import psycopg
 from psycopg.pq import TransactionStatus
 
-REVISION = "0001"  # of the newest migration
+REVISION = "0002"  # of the newest migration
 UNDO = "ROLLBACK TO SAVEPOINT picsearch; RELEASE picsearch"
 READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"  # at a stricter default, writers would fail
 

@@ -23,7 +23,7 @@ class Address(NamedTuple):
         """The arguments of psycopg's `connect`. The embedded server is started first."""
         url = self.url
         if url is None:
-            from picsearch.database.embedded import Server
+            from picsearch.server.embedded import Server
 
             url = Server().start()
         return {**DEFAULTS, **_parsed(url), "autocommit": True, "prepare_threshold": None}

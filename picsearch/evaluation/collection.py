@@ -7,16 +7,16 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
+from picsearch.database.snapshot import read_graph
 from picsearch.evaluation.methods import Ranking
 from picsearch.query import arguments
-from picsearch.recompute.snapshot import read_graph
 
 DESCRIPTOR_SIZE = 79
 PICTURES = """
     SELECT p.key, p.id, p.sizes[1] > 0 AS tags, h.code IS NOT NULL AS code, h.hash16 IS NOT NULL AS pixels
     FROM picsearch.pictures p LEFT JOIN picsearch.picture_hashes h ON h.picture = p.key,
-         picsearch._path(%s) path, picsearch._passing(p.id, path) ORDER BY p.key"""
+         picsearch._compile_filter(%s) path, picsearch._passing(p.id, path) ORDER BY p.key"""
 MISSING = "SELECT unnest(%s::text[]) EXCEPT SELECT key FROM picsearch.pictures"
 DESCRIPTORS = "SELECT picture, descriptor FROM picsearch.picture_hashes WHERE descriptor IS NOT NULL"
 SIGNATURES = """

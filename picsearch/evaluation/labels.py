@@ -10,7 +10,8 @@ from typing import Any
 from picsearch.errors import InputError
 from picsearch.ingest.readers.inria import is_inria, read_inria, read_inria_labels
 from picsearch.ingest.readers.table import read_table
-from picsearch.ingest.readers.values import as_json, as_text
+from picsearch.ingest.readers.values import as_text
+from picsearch.values import as_json
 
 Source = str | PathLike[str] | Mapping[str, Any]
 Row = tuple[str, str, float]

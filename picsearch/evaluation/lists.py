@@ -10,7 +10,7 @@ from picsearch.evaluation.collection import Collection
 from picsearch.evaluation.labels import Labels
 from picsearch.evaluation.methods import CLUSTERS, CUTOFFS, Method, Ranking
 from picsearch.query.arguments import Where
-from picsearch.query.results import Results
+from picsearch.results import Results
 
 if TYPE_CHECKING:
     from picsearch.client import Client

@@ -3,19 +3,25 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from picsearch.blocks import Mapper
 from picsearch.graph.classic import ClassicSimRank, classic_simrank
-from picsearch.graph.lists import Lists, Run, Similarity
+from picsearch.graph.lists import Lists, Similarity
 from picsearch.graph.pruning import check_pruning, prune
 from picsearch.graph.settings import Settings
 from picsearch.graph.weighted import weighted_simrank
 
-__all__ = ["ClassicSimRank", "Lists", "Run", "Similarity", "check_pruning", "prune", "simrank"]
+__all__ = ["ClassicSimRank", "Lists", "Similarity", "check_pruning", "prune", "simrank"]
 
 METHODS = {"weighted": weighted_simrank, "classic": classic_simrank}
 
 
 def simrank(
-    links: csr_array, method: str = "weighted", iterations: int = 5, decay: float = 0.8, top: int = 50, run: Run = map
+    links: csr_array,
+    method: str = "weighted",
+    iterations: int = 5,
+    decay: float = 0.8,
+    top: int = 50,
+    run: Mapper = map,
 ) -> Similarity:
     """The `top` most similar pictures of each picture and tags of each tag, with the model behind the scores."""
     Settings(method, iterations, decay, top=top)

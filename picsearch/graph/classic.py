@@ -13,10 +13,11 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array, diags_array, eye_array
 
+from picsearch.blocks import Mapper
 from picsearch.errors import InputError
-from picsearch.graph.lanes import LANES, keep_best, multiply, multiply_add, set_columns, table
-from picsearch.graph.lists import Lists, Run, Similarity, blocks, collect, offer, rankings, unpack
+from picsearch.graph.lists import Lists, Similarity, blocks, collect, offer, rankings, unpack
 from picsearch.graph.settings import Settings
+from picsearch.graph.simd import LANES, keep_best, multiply, multiply_add, set_columns, table
 from picsearch.graph.sparse import Rows, rows_of
 
 PICTURES, TAGS = 0, 1  # the two sides of the graph
@@ -30,7 +31,7 @@ class Walk(NamedTuple):
     back: tuple[Rows, Rows]
 
 
-def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, run: Run) -> Similarity:
+def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, run: Mapper) -> Similarity:
     """All lists by classic SimRank."""
     model = ClassicSimRank(links, iterations, decay, run)
     previous = model.lists(TAGS, iterations - 1, KERNEL_TAGS, run).matrix() + eye_array(links.shape[1])
@@ -46,7 +47,7 @@ def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, r
 class ClassicSimRank:
     """Exact classic SimRank on one graph. Making it works out the diagonal corrections; a list is then quick."""
 
-    def __init__(self, links: csr_array, iterations: int = 5, decay: float = 0.8, run: Run = map) -> None:
+    def __init__(self, links: csr_array, iterations: int = 5, decay: float = 0.8, run: Mapper = map) -> None:
         Settings("classic", iterations, decay)
         self._iterations, self._decay = iterations, float(decay)
         sides = (csr_array(links, dtype=np.float32), csr_array(links.T, dtype=np.float32))
@@ -68,7 +69,7 @@ class ClassicSimRank:
         column[picture] = 0
         return unpack(_best(column, top))
 
-    def lists(self, side: int, level: int, top: int, run: Run = map) -> Lists:
+    def lists(self, side: int, level: int, top: int, run: Mapper = map) -> Lists:
         """The lists of all pictures or all tags, after `level` iterations."""
         count = self._steps[side].shape[0]
         if level == 0:
@@ -81,11 +82,11 @@ class ClassicSimRank:
         even, odd = self._steps[side], self._steps[1 - side]
         return Walk(out=(rows_of(even.T), rows_of(odd.T)), back=(rows_of(even), rows_of(odd)))
 
-    def _term_weights(self, side: int, level: int, run: Run) -> list[np.ndarray]:
+    def _term_weights(self, side: int, level: int, run: Mapper) -> list[np.ndarray]:
         """For k from 1 to the level, c^k D(level - k) on the side that k steps reach."""
         return [self._decay**k * self._diagonal((side + k) % 2, level - k, run) for k in range(1, level + 1)]
 
-    def _diagonal(self, side: int, level: int, run: Run) -> np.ndarray:
+    def _diagonal(self, side: int, level: int, run: Mapper) -> np.ndarray:
         """D(level): what each node's similarity to itself lacks before it is set to 1."""
         if (side, level) not in self._diagonals:
             task = partial(_corrections, self._walk(side), self._term_weights(side, level, run))

@@ -1,14 +1,13 @@
 """Top-k lists: their types, how one is kept while scores stream by, and how blocks of them are joined."""
 
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-Run = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-"""Like `map`: applies a picklable function to each block, and gives the results in order."""
+from picsearch.blocks import Mapper
 
 BLOCK = 1024  # rows a task: enough to hide a scheduler's overhead, few enough to keep all workers busy
 LAST_ID = 2**31 - 1
@@ -50,8 +49,8 @@ def blocks(count: int) -> list[tuple[int, int]]:
     return [(start, min(start + BLOCK, count)) for start in range(0, max(count, 1), BLOCK)]
 
 
-def collect(task: Callable[[tuple[int, int]], np.ndarray], count: int, run: Run) -> Lists:
-    """Run a task that ranks a block of rows over all the rows."""
+def collect(task: Callable[[tuple[int, int]], np.ndarray], count: int, run: Mapper) -> Lists:
+    """Mapper a task that ranks a block of rows over all the rows."""
     ids, scores = zip(*map(unpack, run(task, blocks(count))), strict=True)
     return Lists(np.concatenate(ids), np.concatenate(scores))
 

@@ -6,15 +6,16 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array, diags_array
 
-from picsearch.graph.lanes import LANES, keep_best, table
-from picsearch.graph.lists import Lists, Run, collect, rankings
+from picsearch.blocks import Mapper
+from picsearch.graph.lists import Lists, collect, rankings
 from picsearch.graph.probing import probe
+from picsearch.graph.simd import LANES, keep_best, table
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 
 EXACT_LINKS = 1_500_000  # up to here, comparing all pairs costs no more than probing
 
 
-def nearest(links: csr_array, kernel: csr_array, norms: np.ndarray, top: int, run: Run) -> Lists:
+def nearest(links: csr_array, kernel: csr_array, norms: np.ndarray, top: int, run: Mapper) -> Lists:
     """The best pictures q for each picture p, by K(p, q) / (norm(p) * norm(q))."""
     unit = csr_array(diags_array(1 / norms) @ links)
     if links.nnz > EXACT_LINKS:

@@ -6,11 +6,12 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from picsearch.graph.lists import Run, blocks
+from picsearch.blocks import Mapper
+from picsearch.graph.lists import blocks
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 
 
-def pair_sums(links: csr_array, kernel: csr_array, others: np.ndarray, run: Run = map) -> np.ndarray:
+def pair_sums(links: csr_array, kernel: csr_array, others: np.ndarray, run: Mapper = map) -> np.ndarray:
     """K(p, q) for each picture p and each q in its row of `others`; 0 where that is padded with -1."""
     task = partial(_sums, rows_of(links), rows_of(kernel), np.ascontiguousarray(others, np.int32))
     return np.concatenate(list(run(task, blocks(len(others)))))

@@ -12,8 +12,9 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array
 
-from picsearch.graph.lanes import LANES, keep_best, table
-from picsearch.graph.lists import Lists, Run, blocks, collect, rankings
+from picsearch.blocks import Mapper
+from picsearch.graph.lists import Lists, blocks, collect, rankings
+from picsearch.graph.simd import LANES, keep_best, table
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 
 # The effort for lists of up to 50, set for a recall of 0.95 or more. Longer lists get more, in proportion.
@@ -35,7 +36,7 @@ class Index(NamedTuple):
     by_theme: np.ndarray
 
 
-def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, run: Run) -> Lists:
+def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, run: Mapper) -> Lists:
     """Nearly the largest entries in each row of `unit @ kernel @ unit.T`, off the diagonal, with exact scores."""
     by_norm = np.argsort(norms, kind="stable")
     pictures, tags, postings = rows_of(unit), rows_of(kernel), rows_of(unit[by_norm].T)

@@ -7,7 +7,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array, sparray
 
-from picsearch.graph.lists import Lists, Run, collect, offer, rankings
+from picsearch.blocks import Mapper
+from picsearch.graph.lists import Lists, collect, offer, rankings
 
 
 class Rows(NamedTuple):
@@ -25,7 +26,7 @@ def rows_of(matrix: sparray) -> Rows:
     return Rows(csr.indptr.astype(np.uint32), csr.indices.astype(np.uint32), csr.data, csr.shape[1])
 
 
-def top_product(left: sparray, right: sparray, top: int, run: Run, diagonal: bool = False) -> Lists:
+def top_product(left: sparray, right: sparray, top: int, run: Mapper, diagonal: bool = False) -> Lists:
     """The largest entries in each row of `left @ right`, with or without its diagonal."""
     return collect(partial(_top_product, rows_of(left), rows_of(right), top, diagonal), left.shape[0], run)
 

@@ -6,7 +6,8 @@ import numpy as np
 from numba import njit
 from scipy.sparse import csr_array, diags_array, eye_array, hstack, vstack
 
-from picsearch.graph.lists import Lists, Run, Similarity, blocks, offer, rankings, unpack
+from picsearch.blocks import Mapper
+from picsearch.graph.lists import Lists, Similarity, blocks, offer, rankings, unpack
 from picsearch.graph.nearest import nearest
 from picsearch.graph.pairs import pair_sums
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch, top_product
@@ -19,7 +20,7 @@ COHERENCE_FLOOR = 0.01  # so that a tag whose pictures share nothing else still 
 HALF_TRUST = 2  # a tag on this many pictures gets half of its weight as a direct match
 
 
-def weighted_simrank(links: csr_array, iterations: int, decay: float, top: int, run: Run) -> Similarity:
+def weighted_simrank(links: csr_array, iterations: int, decay: float, top: int, run: Mapper) -> Similarity:
     """All lists by weighted SimRank."""
     companions, coherence = _first_iteration(links, max(top, KEPT), run)
     similar = _similar_tags(companions, max(iterations - 1, 1), decay, run)
@@ -29,7 +30,7 @@ def weighted_simrank(links: csr_array, iterations: int, decay: float, top: int, 
     return Similarity(nearest(links, kernel, norms, top, run), similar.head(top), kernel, norms, fresh)
 
 
-def _first_iteration(links: csr_array, top: int, run: Run) -> tuple[Lists, np.ndarray]:
+def _first_iteration(links: csr_array, top: int, run: Mapper) -> tuple[Lists, np.ndarray]:
     """G, how much more than by chance two tags share pictures; and each tag's coherence, how alike its pictures are."""
     sizes, counts = np.maximum(links.sum(axis=1, dtype=float), 1), np.maximum(links.sum(axis=0, dtype=float), 1)
     mass, roots = (1 / sizes) @ links, sizes**-0.5 @ links
@@ -44,7 +45,7 @@ def _first_iteration(links: csr_array, top: int, run: Run) -> tuple[Lists, np.nd
     return unpack(keys), cosine * (1 - 1 / counts) + COHERENCE_FLOOR
 
 
-def _similar_tags(companions: Lists, level: int, decay: float, run: Run) -> Lists:
+def _similar_tags(companions: Lists, level: int, decay: float, run: Mapper) -> Lists:
     """T(level) = c G + c² W (I + T(level - 2)) W', where W steps from a tag to the tags that it is seen with."""
     count, top = companions.ids.shape
     direct, identity = companions.head(KEPT).matrix(), eye_array(count, dtype=np.float32)

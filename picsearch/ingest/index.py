@@ -7,16 +7,16 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.errors import InputError
 from picsearch.ingest.loader import Loader
 from picsearch.ingest.readers.folder import PICTURE, File, walk
 from picsearch.ingest.readers.inria import is_inria, read_inria
 from picsearch.ingest.readers.manifest import Pictures, read_manifest
-from picsearch.ingest.stamps import stamp
 from picsearch.progress import Progress
 from picsearch.query.pictures import remove
-from picsearch.query.results import Report
+from picsearch.results import Report
+from picsearch.stamps import stamp
 
 KEYWORDS = ("tags", "title", "description", "hierarchies")  # what a picture's own file gives
 INRIA = ("title", "description", "attributes")
@@ -68,7 +68,7 @@ def index(
 
 def _load_model(model: str | PathLike[str]) -> str:
     """The name that the collection remembers a model by, once it is known to load."""
-    from picsearch.ingest.signer import embedder
+    from picsearch.visual.extractor import embedder
 
     name = str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
     embedder(name)

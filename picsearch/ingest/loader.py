@@ -7,14 +7,15 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import TypeVar
 
-from picsearch.database.connection import Database
+from picsearch.blocks import batches
+from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.ingest.readers.manifest import Pictures
-from picsearch.ingest.stamps import stamp
 from picsearch.picture import KEEP, Picture
 from picsearch.progress import Progress
-from picsearch.query.pictures import signer
-from picsearch.query.results import Report
+from picsearch.query.pictures import extractor
+from picsearch.results import Report
+from picsearch.stamps import stamp
 
 TEXT_BATCH = 30_000  # pictures in one statement, which holds them all in memory
 LOOK_BATCH = 256  # pictures in one transaction: the most work that an interruption loses
@@ -34,11 +35,6 @@ SELECT * FROM picsearch._write(ARRAY(
 VACUUM_FROM = 100  # written pictures; autovacuum can see to fewer
 
 T = TypeVar("T")
-
-
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    """The items, so many at a time."""
-    return (items[start : start + size] for start in range(0, len(items), size))
 
 
 class Loader:
@@ -115,8 +111,8 @@ class Loader:
     def sign(self, pictures: Sequence[Picture], stamps: Mapping[str, str]) -> list[dict]:
         """The pictures' looks. One that cannot be read keeps what its file gave before, and is tried next time."""
         unreadable: dict[str, str] = {}
-        signing = self.database.run(signer(self.model))
-        looks = signing.looks([p if p.image else replace(p, image=KEEP) for p in pictures], unreadable)
+        extracting = self.database.run(extractor(self.model))
+        looks = extracting.looks([p if p.image else replace(p, image=KEEP) for p in pictures], unreadable)
         for look in looks:
             if "image" in look:
                 look["image"]["stamp"] = None if look["key"] in self.failed else stamps[look["key"]]

@@ -4,14 +4,14 @@ import hashlib
 
 import psycopg
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.errors import InputError
 from picsearch.ingest.loader import Loader
 from picsearch.ingest.readers.manifest import Pictures, read_rows
 from picsearch.progress import Progress
 from picsearch.query.arguments import optional_text, text
-from picsearch.query.results import Report
+from picsearch.results import Report
 
 LOCK = "SELECT pg_advisory_xact_lock(7091630003)"  # syncs take turns, so an older reading never overwrites a newer
 

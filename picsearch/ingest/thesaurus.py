@@ -2,7 +2,7 @@
 
 from os import PathLike
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.ingest.readers.thesaurus import read_thesaurus
 
 BATCH = 100_000  # pairs a statement

@@ -2,19 +2,17 @@
 
 import json
 import math
-import re
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
 from picsearch.errors import InputError
-from picsearch.ingest.readers.values import as_json
+from picsearch.values import UNSTORABLE, as_json
 
 Where = Mapping[str, Any] | None
 Cutoff = str | float | None
 
 MAX_INTEGER = 2**31 - 1
-UNSENDABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def text(name: str, value: Any) -> str:
@@ -38,7 +36,7 @@ def texts(name: str, values: Any) -> list[str]:
 
 def typed(query: Any) -> str:
     """What a user typed. Any text is valid, even with characters that PostgreSQL cannot hold."""
-    return UNSENDABLE.sub(" ", text("The query", query))
+    return UNSTORABLE.sub(" ", text("The query", query))
 
 
 def whole(name: str, value: Any) -> int:

@@ -3,8 +3,7 @@
 from picsearch.database.statements import Statement, Steps
 from picsearch.query import arguments
 from picsearch.query.arguments import Where, optional_text, text
-from picsearch.query.keywords import TagScore
-from picsearch.query.results import Hit, Results
+from picsearch.results import Hit, Results, TagScore
 
 
 def browse(limit: int = 20, where: Where = None, *, cursor: str | None = None) -> Steps[Results]:
@@ -20,7 +19,7 @@ def browse(limit: int = 20, where: Where = None, *, cursor: str | None = None) -
 def tag_weights(key: str, where: Where = None) -> Steps[list[TagScore]]:
     """A picture's tags with their TF-IDF weights, heaviest first."""
     rows = yield Statement(
-        "SELECT tag, tfidf FROM picsearch._picture(%s, picsearch._path(%s)) p "
+        "SELECT tag, tfidf FROM picsearch._picture(%s, picsearch._compile_filter(%s)) p "
         "LEFT JOIN picsearch.tfidf ON picture = %s ORDER BY tfidf DESC, tag",
         [text("key", key), arguments.where(where), key],
     )

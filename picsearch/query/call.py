@@ -2,15 +2,21 @@
 
 from collections.abc import Callable, Coroutine
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Generic, ParamSpec, overload
+from typing import Any, Generic, ParamSpec, Protocol, overload
 
+from picsearch.database.async_database import AsyncDatabase
+from picsearch.database.database import Database
 from picsearch.database.statements import Steps, T
 
-if TYPE_CHECKING:
-    from picsearch.async_client import AsyncClient
-    from picsearch.client import Client
-
 P = ParamSpec("P")
+
+
+class _Blocking(Protocol):
+    database: Database
+
+
+class _Awaited(Protocol):
+    database: AsyncDatabase
 
 
 class Call(Generic[P, T]):
@@ -20,9 +26,9 @@ class Call(Generic[P, T]):
         self._steps = steps
 
     @overload
-    def __get__(self, client: "Client", owner: type) -> Callable[P, T]: ...
+    def __get__(self, client: _Blocking, owner: type) -> Callable[P, T]: ...
     @overload
-    def __get__(self, client: "AsyncClient", owner: type) -> Callable[P, Coroutine[Any, Any, T]]: ...
+    def __get__(self, client: _Awaited, owner: type) -> Callable[P, Coroutine[Any, Any, T]]: ...
     @overload
     def __get__(self, client: None, owner: type) -> Callable[P, Steps[T]]: ...
     def __get__(self, client: Any, owner: type) -> Any:

@@ -1,6 +1,6 @@
 """The calls that the sync and the async client share."""
 
-from picsearch.query import browsing, expansion, finding, keywords, pictures, runs
+from picsearch.query import browsing, duplicates, expansion, keywords, pictures, runs, searching, similarity
 from picsearch.query.call import Call
 
 
@@ -13,13 +13,14 @@ class Calls:
     browse = Call(browsing.browse)
     tag_weights = Call(browsing.tag_weights)
 
-    search = Call(finding.search)
-    similar = Call(finding.similar)
+    search = Call(searching.search)
+    similar = Call(similarity.similar)
     expand = Call(expansion.expand)
     classes = Call(expansion.classes)
-    explain = Call(finding.explain)
-    duplicates = Call(finding.duplicates)
-    mark_different = Call(finding.mark_different)
+    explain = Call(similarity.explain)
+
+    mark_different = Call(duplicates.mark_different)
+    duplicates = Call(duplicates.duplicates)
 
     suggest = Call(keywords.suggest)
     similar_tags = Call(keywords.similar_tags)

@@ -1,31 +1,9 @@
 """What else a keyword stands for: its expansions and its senses."""
 
-from dataclasses import dataclass
-
 from picsearch.database.statements import Statement, Steps
 from picsearch.query import arguments
 from picsearch.query.arguments import Where, optional_text, typed
-
-
-@dataclass(frozen=True, slots=True)
-class Expansion:
-    """A tag that a keyword leads to."""
-
-    tag: str
-    score: float
-    source: str
-    """look, tags, hypernym or hyponym."""
-
-
-@dataclass(frozen=True, slots=True)
-class Sense:
-    """A reference class of a keyword."""
-
-    tag: str
-    score: float
-    """The share of the keyword's pictures that have this tag too."""
-    keys: list[str]
-    """Example pictures, most typical first."""
+from picsearch.results import Expansion, Sense
 
 
 def expand(keyword: str, limit: int = 20, where: Where = None, *, source: str | None = None) -> Steps[list[Expansion]]:

@@ -1,38 +1,9 @@
 """What a search box needs beside search: completions, related tags, facets and spelling."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-
 from picsearch.database.statements import Statement, Steps
 from picsearch.query import arguments
 from picsearch.query.arguments import Where, optional_text, text, typed
-
-
-@dataclass(frozen=True, slots=True)
-class TagCount:
-    """A tag, or an attribute's value, and how many pictures have it."""
-
-    tag: str
-    count: int
-
-
-@dataclass(frozen=True, slots=True)
-class TagScore:
-    """A tag, and how well it fits."""
-
-    tag: str
-    score: float
-
-
-class Facets(list[TagCount]):
-    """What the matches of a query have, most used first."""
-
-    def __init__(self, counts: Iterable[TagCount] = (), matches: int = 0, sampled: bool = False) -> None:
-        super().__init__(counts)
-        self.matches = matches
-        """How many pictures match."""
-        self.sampled = sampled
-        """Whether the counts are estimates from a sample of the matches."""
+from picsearch.results import Facets, TagCount, TagScore
 
 
 def suggest(prefix: str, limit: int = 10, where: Where = None) -> Steps[list[TagCount]]:

@@ -12,7 +12,7 @@ from picsearch.picture import KEEP, Picture
 from picsearch.query.arguments import optional_text, storable, text, texts
 
 if TYPE_CHECKING:
-    from picsearch.ingest.signer import Signer
+    from picsearch.visual.extractor import Extractor
 
 
 def add(pictures: Iterable[Picture]) -> Steps[None]:
@@ -21,8 +21,8 @@ def add(pictures: Iterable[Picture]) -> Steps[None]:
     replacing = [picture for picture in given.values() if picture.image is not KEEP or picture.embedding is not None]
     looks: list[dict[str, Any]] = [{"key": picture.key, "image": None, "vectors": []} for picture in replacing]
     if any(picture.image is not None or picture.embedding is not None for picture in replacing):
-        signing = yield from signer()
-        looks = yield partial(signing.looks, replacing)
+        extracting = yield from extractor()
+        looks = yield partial(extracting.looks, replacing)
     texts_json = json.dumps([storable(f"the picture {key!r}", _record(picture)) for key, picture in given.items()])
     yield Statement("SELECT picsearch._add(%s, %s)", [texts_json, json.dumps(looks)])
 
@@ -47,16 +47,16 @@ def get(key: str) -> Steps[Picture]:
     return Picture(key, row["tags"], row["title"], row["description"], image, row["attributes"], embedding, hierarchies)
 
 
-def signer(model: str | None = None) -> Steps["Signer"]:
+def extractor(model: str | None = None) -> Steps["Extractor"]:
     """What makes signatures that compare with the collection's."""
-    from picsearch.ingest.signer import Signer
+    from picsearch.visual.extractor import Extractor
 
     [row] = yield Statement(
         "SELECT picsearch._setting('model') AS model, (SELECT json_agg(newest) FROM ("
         "SELECT DISTINCT ON (space) space, version, encode(weights, 'hex') AS weights "
         "FROM picsearch.projections ORDER BY space, version DESC) newest) AS projections"
     )
-    return Signer(model or row["model"], row["projections"] or [])
+    return Extractor(model or row["model"], row["projections"] or [])
 
 
 def _several(pictures: Any) -> Iterable[Any]:

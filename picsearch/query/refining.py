@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 from picsearch.database.statements import Statement, Steps
 from picsearch.query import arguments
 from picsearch.query.arguments import optional_text
-from picsearch.query.results import Hit, Results
+from picsearch.results import Hit, Results
 from picsearch.visual.codes import BITS
 from picsearch.visual.inliers import inliers
 

@@ -1,7 +1,7 @@
 """The runs: their history, the state of the live one, and the way back."""
 
 from picsearch.database.statements import Statement, Steps
-from picsearch.query.results import Run, Status
+from picsearch.results import Run, Status
 
 
 def runs() -> Steps[list[Run]]:

@@ -7,18 +7,18 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from picsearch.database.connection import Database
+from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.database.statements import Statement
 from picsearch.errors import Busy, Error
 from picsearch.graph.settings import Settings
 from picsearch.progress import Progress
-from picsearch.query.results import Run
 from picsearch.recompute.cleaning import clean
 from picsearch.recompute.job import Job
 from picsearch.recompute.recode import recode
 from picsearch.recompute.stages import run_stages
-from picsearch.recompute.workers import mapper
+from picsearch.results import Run
+from picsearch.workers import mapper
 
 BEGIN = "SELECT picsearch._begin_run(%s)"
 

@@ -5,10 +5,12 @@ from itertools import compress, repeat
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsearch.recompute import binary, expanding
+from picsearch.database import binary
+from picsearch.database.snapshot import Graph
+from picsearch.graph import expansion
 from picsearch.recompute.by_look import Looks
 from picsearch.recompute.job import Job
-from picsearch.recompute.snapshot import Graph
+from picsearch.visual.codes import BITS
 
 LOOKALIKES = 1000  # a tag: the most pictures that a search finds by expansion
 
@@ -16,14 +18,14 @@ LOOKALIKES = 1000  # a tag: the most pictures that a search finds by expansion
 def by_keyword(job: Job, graph: Graph, looks: Looks) -> None:
     """Store what each tag leads to by tags and, if there are pixels, by look."""
     with job.stage("expansions"):
-        by_tags = expanding.by_tags(graph.links, job.map)
+        by_tags = expansion.by_tags(graph.links, job.map)
         _store(job, graph, "tags", by_tags @ graph.spellings)
     if not looks.projections:
         return
     with job.stage("expansions by look"):
-        by_look = expanding.by_look(graph.links, looks.neighbours)
+        by_look = expansion.by_look(graph.links, looks.neighbours)
         _store(job, graph, "look", by_look @ graph.spellings)
-        lookalikes = expanding.lookalikes(graph.links, looks.neighbours, looks.distances, job.map)
+        lookalikes = expansion.lookalikes(graph.links, looks.neighbours, looks.distances / BITS, job.map)
         _store(job, graph, "lookalikes", _in_order(graph, lookalikes))
     with job.stage("classes"):
         _store_classes(job, graph, looks, by_tags + by_look)
@@ -51,7 +53,7 @@ def _store(job: Job, graph: Graph, source: str, scores: csr_array) -> None:
 
 
 def _store_classes(job: Job, graph: Graph, looks: Looks, expansions: csr_array) -> None:
-    from picsearch.recompute.senses import reference_classes  # scikit-learn is slow to import
+    from picsearch.visual.classes import reference_classes  # scikit-learn is slow to import
 
     for number, projection in looks.projections.items():
         rows = np.flatnonzero(looks.spaces == number)

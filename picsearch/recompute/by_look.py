@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
+from picsearch.database.binary import lists
+from picsearch.database.snapshot import Graph
 from picsearch.graph import Similarity
 from picsearch.graph.pairs import pair_sums
-from picsearch.ingest.signer import FEATURES
-from picsearch.recompute.binary import lists
 from picsearch.recompute.code_index import fit_index, read_index
 from picsearch.recompute.job import Job
-from picsearch.recompute.snapshot import Graph
 from picsearch.visual import cells
 from picsearch.visual.codes import BITS
+from picsearch.visual.extractor import FEATURES
 
 SPACES = "SELECT space, count(*) FROM picsearch.vectors GROUP BY space HAVING count(*) > 1 ORDER BY space = %s, space"
 

@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from picsearch.database.binary import arrays, lists
+from picsearch.database.snapshot import Graph
 from picsearch.graph import Similarity, check_pruning, prune, simrank
 from picsearch.graph.pruning import tfidf
-from picsearch.recompute.binary import arrays, lists
 from picsearch.recompute.job import Job
-from picsearch.recompute.snapshot import Graph
 
 
 def kept_links(job: Job, graph: Graph) -> csr_array:

@@ -1,9 +1,12 @@
 """Making room before a run: the live run alone is kept, and becomes the way back."""
 
-from picsearch.database.connection import Database
-from picsearch.database.tables import metadata
+from picsearch.database.database import Database
 
-RUN_TABLES = [table.name for table in metadata.sorted_tables if "run" in table.primary_key.columns]
+# A table belongs to the runs if its primary key starts with the column `run`.
+RUN_TABLES = """
+SELECT relname FROM pg_class JOIN pg_index ON indrelid = oid JOIN pg_attribute ON (attrelid, attnum) = (oid, indkey[0])
+WHERE relnamespace = 'picsearch'::regnamespace AND indisprimary AND attname = 'run' ORDER BY relname
+"""
 # Rows that a writer has locked are its own to delete.
 OLD_CODES = """
 DELETE FROM picsearch.codes WHERE ctid = ANY (ARRAY(
@@ -20,9 +23,10 @@ def clean(database: Database) -> None:
     """Delete older runs and replaced projections, and let their space be used again."""
     with database.transaction() as session:
         session.execute("SELECT picsearch._retire_runs()")
-        for table in RUN_TABLES:
+        tables = [table for (table,) in session.rows(RUN_TABLES)]
+        for table in tables:
             session.execute(f"DELETE FROM picsearch.{table} WHERE run IS DISTINCT FROM (SELECT picsearch._live())")
         session.execute(OLD_CODES)
         for table in ("cells", "projections"):
             session.execute(OLD_PROJECTIONS.format(table))
-    database.vacuum(*RUN_TABLES, "changes", "codes", "links", analyze=False)
+    database.vacuum(*tables, "changes", "codes", "links", analyze=False)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from picsearch.database.binary import bit_string
 from picsearch.database.session import Session
-from picsearch.ingest.signer import vector_type
-from picsearch.recompute.binary import bit_string
+from picsearch.database.snapshot import Graph, read_rows
 from picsearch.recompute.job import Job
-from picsearch.recompute.snapshot import Graph, read_rows
 from picsearch.visual import cells
 from picsearch.visual.codes import BITS, Projection
+from picsearch.visual.extractor import vector_type
 
 NEWEST = "SELECT version, pictures, probes FROM picsearch.projections WHERE space = %s ORDER BY version DESC LIMIT 1"
 VECTORS = "SELECT picture, vector FROM picsearch.vectors WHERE space = %s"

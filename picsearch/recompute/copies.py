@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from picsearch.database.snapshot import Graph, read_rows
 from picsearch.recompute.job import Job
-from picsearch.recompute.snapshot import Graph, read_rows
 
 # Pixels, with the file's size to break ties.
 FINGERPRINTS = """

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from picsearch.blocks import Mapper
 from picsearch.database.session import Session
-from picsearch.graph import Run
 from picsearch.graph.settings import Settings
 from picsearch.progress import Progress
 
@@ -19,7 +19,7 @@ class Job:
     session: Session
     run: int
     settings: Settings
-    map: Run
+    map: Mapper
     progress: Progress
     counts: dict[str, int] = field(default_factory=dict)
     seconds: dict[str, float] = field(default_factory=dict)

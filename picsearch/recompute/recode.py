@@ -4,11 +4,12 @@ import json
 
 import numpy as np
 
-from picsearch.database.connection import Database
-from picsearch.ingest.loader import LOOK_BATCH, batches
-from picsearch.ingest.signer import bits, vector_type
+from picsearch.blocks import batches
+from picsearch.database.database import Database
 from picsearch.visual.codes import Projection
+from picsearch.visual.extractor import bits, vector_type
 
+BATCH = 256  # pictures that are locked at once, which their writers wait for
 NEWEST = "SELECT DISTINCT ON (space) space, version, weights FROM picsearch.projections ORDER BY space, version DESC"
 BEHIND = """
 SELECT DISTINCT picture FROM picsearch.codes old WHERE space = %(space)s AND version < %(version)s AND (
@@ -42,7 +43,7 @@ def recode(database: Database) -> None:
         ours = {"space": space, "version": version}
         with database.transaction() as session:
             behind = [picture for (picture,) in session.rows(BEHIND, ours)]
-        for batch in batches(behind, LOOK_BATCH):
+        for batch in batches(behind, BATCH):
             with database.transaction() as session:
                 locked = [picture for (picture,) in session.rows(LOCK, [batch])]
                 if rows := session.rows(VECTORS, [locked, space]):

@@ -1,11 +1,11 @@
 """The stages of a run, in order."""
 
+from picsearch.database.snapshot import read_graph
 from picsearch.recompute.by_keyword import by_keyword
 from picsearch.recompute.by_look import by_look
 from picsearch.recompute.by_tags import by_tags, kept_links
 from picsearch.recompute.copies import find_copies
 from picsearch.recompute.job import Job
-from picsearch.recompute.snapshot import read_graph
 from picsearch.recompute.statistics import gather_statistics
 
 

@@ -1,0 +1,1 @@
+"""Pixels and vectors in, arrays out, no database."""

@@ -4,13 +4,11 @@ The compiled loops are imported where they are used, so that adding a few pictur
 """
 
 import math
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-Run = Callable[[Callable[..., Any], Iterable[Any]], Iterable[Any]]
+from picsearch.blocks import Mapper
 
 ONE_CELL_BELOW = 10_000  # SQL scans so few codes in a few milliseconds
 CELLS_PER_ROOT = 8  # times the root of the number of codes; with fewer, a search reads more codes than it saves
@@ -62,7 +60,7 @@ def calibrate(codes: np.ndarray, centroids: np.ndarray, cells: np.ndarray) -> in
 
 
 def nearest(
-    codes: np.ndarray, centroids: np.ndarray, cells: np.ndarray, probes: int, top: int, run: Run = map
+    codes: np.ndarray, centroids: np.ndarray, cells: np.ndarray, probes: int, top: int, run: Mapper = map
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each code's `top` nearest others in its probed cells, ties by index, and their distances. Both pad with -1."""
     members = np.argsort(cells, kind="stable").astype(np.int32)

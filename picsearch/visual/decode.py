@@ -110,7 +110,7 @@ def _opener(prefix: bytes) -> Callable[..., ImageFile.ImageFile]:
     if not prefix:
         raise UnreadablePicture("the file is empty; replace it with a sound copy")
     if prefix[4:8] == b"ftyp" and prefix[8:12] in HEIC_BRANDS and b"avif" not in prefix:
-        from pi_heif import HeifImageFile  # used directly: registering it would change the host's Pillow
+        from pillow_heif import HeifImageFile  # used directly: registering it would change the host's Pillow
 
         return HeifImageFile
     Image.preinit()

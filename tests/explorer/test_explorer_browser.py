@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from picsearch.explorer.uploads import MAX_MEGABYTES
 from tests.explorer.pages import AWKWARD, argument
-from tests.queries.helpers import keys
+from tests.support.queries import keys
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from picsearch import Picture
 from picsearch.explorer import uploads
 from tests.explorer.pages import AWKWARD, OWN, Page, Visitor, argument
-from tests.queries.helpers import keys
+from tests.support.queries import keys
 
 
 def test_the_front_page_leads_through_every_picture(sample):

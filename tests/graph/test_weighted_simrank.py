@@ -8,7 +8,7 @@ from tests.graph.graphs import assert_best_of, assert_well_formed, links_of, onl
 
 
 def oracle(links, iterations, c):
-    """The tag similarities and the kernel of docs/simrank.md, for a graph so small that no list is cut."""
+    """The tag similarities and the kernel of docs/internals/simrank.md, for a graph so small that no list is cut."""
     a = links.toarray().astype(float)
     counts, eye = a.sum(axis=0), np.eye(a.shape[1])
     x = a / np.sqrt(np.maximum(a.sum(axis=1, keepdims=True), 1))

@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any, TypeVar
 
 from picsearch.errors import InputError
-from picsearch.ingest.readers.values import as_json, as_numbers, as_text, spoiler
+from picsearch.ingest.readers.values import as_numbers, as_text, spoiler
+from picsearch.values import as_json
 
 log = logging.getLogger("picsearch")
 

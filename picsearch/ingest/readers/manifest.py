@@ -18,8 +18,8 @@ from picsearch.errors import InputError
 from picsearch.ingest.readers.columns import Table, from_records, match
 from picsearch.ingest.readers.table import read_table
 from picsearch.ingest.readers.tags import split_tags
-from picsearch.ingest.readers.values import as_json
 from picsearch.picture import Picture
+from picsearch.values import as_json
 
 COLUMNS = {
     # "id" comes last because in a table of links it numbers the links.

@@ -1,21 +1,18 @@
 """Cells as text, numbers and JSON."""
 
-import math
 import re
-from collections.abc import Mapping, Sequence
-from datetime import date, time
-from decimal import Decimal
+from collections.abc import Sequence
 from itertools import filterfalse, islice
 from typing import Any
 
-MAX_DEPTH = 32
+from picsearch.values import UNSTORABLE, as_json
+
 # No leading zero, sign or exponent, and few enough digits to fit a bigint or a double.
 PLAIN_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}|-?(?=.{,19}$)(0|[1-9][0-9]*)\.[0-9]+")
 # How spreadsheets and data frames write a missing number.
 NO_NUMBER = re.compile(r"|-|#?n/?a|nan|-?inf|null|none|#(div/0|value|ref|num)!", re.IGNORECASE)
 # As people type an amount or a date: 1,5 or $1 234.50 or 1.2E+5 or 31/01/2024.
 TYPED_NUMBER = re.compile(r"[-+$€£]?\d[\d.,/\s]*([eE][-+]\d+)?")
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 def as_numbers(cells: Sequence[str]) -> Sequence[Any]:
@@ -33,32 +30,6 @@ def spoiler(cells: Sequence[str]) -> str | None:
         return None
     others = filterfalse(NO_NUMBER.fullmatch, filterfalse(PLAIN_NUMBER.fullmatch, cells))
     return next(filterfalse(str.isdecimal, others), None)
-
-
-def as_json(value: Any, depth: int = 0) -> Any:
-    """A value that PostgreSQL can store as JSON. NaN and the infinities become None."""
-    if depth > MAX_DEPTH:
-        raise ValueError(f"a value is nested more than {MAX_DEPTH} deep; flatten it")
-    match value:
-        case str() if UNSTORABLE.search(value):
-            raise ValueError("a text holds NUL or half a surrogate pair; remove that character")
-        case None | str() | int():
-            return value
-        case float() | Decimal() if not math.isfinite(value):
-            return None
-        case Decimal() if value == int(value):
-            return int(value)
-        case float() | Decimal():
-            return float(value)
-        case date() | time():
-            return value.isoformat()
-        case Mapping():
-            return {as_json(str(name)): as_json(item, depth + 1) for name, item in value.items()}
-        case list() | tuple():
-            return [as_json(item, depth + 1) for item in value]
-        case bytes() | memoryview():
-            raise ValueError("a value is binary; leave its column out")
-    return str(value)
 
 
 def as_text(value: Any) -> str:

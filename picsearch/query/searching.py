@@ -1,0 +1,46 @@
+"""Finding pictures by words."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from picsearch.database.statements import Steps
+from picsearch.errors import InputError
+from picsearch.picture import ImageSource
+from picsearch.query import arguments
+from picsearch.query.arguments import Cutoff, Where, optional_text
+from picsearch.query.keywords import did_you_mean
+from picsearch.query.lists import fetch_page, look_of
+from picsearch.results import Results
+
+
+def search(
+    query: str,
+    like: str | None = None,
+    by: str = "both",
+    signature: str = "code",
+    expand: bool = True,
+    limit: int = 20,
+    cutoff: Cutoff = "auto",
+    where: Where = None,
+    *,
+    image: ImageSource | None = None,
+    embedding: Iterable[float] | None = None,
+    metric: str = "cosine",
+    refine: str | None = None,
+    cursor: str | None = None,
+) -> Steps[Results]:
+    """The pictures that match a query. With `like` (a key) or `image`, they are re-ranked against that picture."""
+    look = yield from look_of(image, embedding)
+    if refine not in (None, "svm") or (refine and like is None and look is None):
+        raise InputError("refine can be 'svm', and needs a picture to re-rank by: give like or image.")
+    subject = [arguments.typed(query), optional_text("like", like), bool(expand), look]
+    page = partial(fetch_page, "_search", subject, by, signature, metric, cutoff, where)
+    if refine:
+        from picsearch.query.refining import refined
+
+        results = yield from refined(page, limit, cursor)
+    else:
+        results = yield from page(limit, cursor)
+    if not results and cursor is None:
+        results.did_you_mean = yield from did_you_mean(query, where=where)
+    return results

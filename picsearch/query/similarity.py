@@ -1,0 +1,45 @@
+"""Finding pictures by likeness."""
+
+import math
+from collections.abc import Iterable
+
+from picsearch.database.statements import Statement, Steps
+from picsearch.picture import ImageSource
+from picsearch.query import arguments
+from picsearch.query.arguments import Cutoff, Where, optional_text, text, texts
+from picsearch.query.lists import fetch_page, look_of
+from picsearch.results import Explanation, Results, TagPair
+
+
+def similar(
+    key: str | None = None,
+    by: str = "both",
+    signature: str = "code",
+    limit: int = 20,
+    cutoff: Cutoff = "auto",
+    where: Where = None,
+    *,
+    tags: Iterable[str] | None = None,
+    image: ImageSource | None = None,
+    embedding: Iterable[float] | None = None,
+    metric: str = "cosine",
+    cursor: str | None = None,
+) -> Steps[Results]:
+    """The pictures most like a stored one, or like the `tags`, `image` or `embedding` of one that is not stored."""
+    look = yield from look_of(image, embedding)
+    subject = [optional_text("key", key), None if tags is None else texts("tags", tags), look]
+    return (yield from fetch_page("_similar", subject, by, signature, metric, cutoff, where, limit, cursor))
+
+
+def explain(key: str, other: str, where: Where = None) -> Steps[Explanation]:
+    """The shared and the similar tags that carry two pictures' score, and their score by look."""
+    rows = yield Statement(
+        "SELECT * FROM picsearch.explain(%s, %s, %s)", [text("key", key), text("other", other), arguments.where(where)]
+    )
+    shared, related = (
+        [TagPair(row["tag"], row["other_tag"], row["score"]) for row in rows if row["kind"] == kind]
+        for kind in ("shared", "similar")
+    )
+    scores = {row["kind"]: row["score"] for row in rows}
+    by_tags = math.fsum(pair.score for pair in shared + related)
+    return Explanation(by_tags, scores.get("look"), shared, related, scores.get("features"))

@@ -1,0 +1,73 @@
+-- Tags, their terms, and the postings that lead to their pictures.
+
+-- A term's postings, as far as their pictures pass. They are indexed by size and key.
+CREATE OR REPLACE FUNCTION picsearch._postings(wanted integer, predicate picsearch.predicate, passing_ids integer[])
+RETURNS TABLE (picture integer, size integer, key text) LANGUAGE sql STABLE AS $$
+    SELECT l.picture, l.size, l.key FROM picsearch.links l
+    WHERE l.term = wanted AND (predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(l.picture, predicate, passing_ids)))
+$$;
+
+-- Whether a picture that passes has one of these terms.
+CREATE OR REPLACE FUNCTION picsearch._in_use(wanted integer[], predicate picsearch.predicate, passing_ids integer[]) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM unnest(wanted) term, LATERAL (
+        SELECT FROM picsearch._postings(term, predicate, passing_ids) ORDER BY size, key COLLATE "C" LIMIT 1) first);
+END $$;
+
+-- The terms of a folded tag: one for each spelling.
+CREATE OR REPLACE FUNCTION picsearch._tag_terms(tag text) RETURNS integer[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT id FROM picsearch.terms WHERE field = 1 AND folded = tag ORDER BY id);
+END $$;
+
+-- How many pictures have a word, and its IDF. A tag's count is the live run's; others are counted, up to a point.
+CREATE OR REPLACE FUNCTION picsearch._rarity(word text, terms integer[], OUT pictures integer, OUT idf double precision)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    total integer;
+BEGIN
+    SELECT (r.counts -> 'pictures')::integer,
+           (SELECT t.pictures FROM picsearch.tag_lists t WHERE t.run = r.id AND t.tag = word)
+    INTO total, pictures FROM picsearch.run_log r WHERE r.state = 'live';
+    IF pictures IS NULL THEN
+        pictures := (SELECT count(*) FROM (SELECT FROM picsearch.links WHERE term = ANY (terms) LIMIT 2000) counted);
+        total := greatest(coalesce(total, (SELECT max(id) FROM picsearch.pictures)), pictures, 1);
+    END IF;
+    -- In 1024ths, so that sums are exact in any order, and equal scores stay equal.
+    idf := round(1024 * ln(1 + total::double precision / greatest(pictures, 1))) / 1024;
+END $$;
+
+-- A picture's tags, folded.
+CREATE OR REPLACE FUNCTION picsearch._tags(terms integer[], sizes integer[]) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT folded FROM picsearch.terms t WHERE t.id = ANY (terms[:sizes[1]]) ORDER BY folded);
+END $$;
+
+-- The summed weight of a picture's terms, given sorted terms and their weights.
+CREATE OR REPLACE FUNCTION picsearch._weigh(own integer[], terms integer[], weights double precision[])
+RETURNS TABLE (weight double precision) LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(sum(weights[width_bucket(term, terms)]), 0) FROM (SELECT unnest(own) AS term) each
+    WHERE picsearch._holds(terms, term)
+$$;
+
+-- The pictures that likely have the most weight, from the heads of the heaviest terms' postings.
+-- About `budget` postings are read, shared out by weight.
+CREATE OR REPLACE FUNCTION picsearch._shortlist(
+    terms integer[], weights double precision[], budget integer, among integer[], predicate picsearch.predicate, wanted integer)
+RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT picture FROM (
+            SELECT l.picture FROM (
+                SELECT term, weight, weight / sum(weight) OVER () AS share FROM unnest(terms, weights) _ (term, weight)
+                WHERE weight > 0 ORDER BY weight DESC, term LIMIT least(greatest(100, wanted / 5), 5 + budget / 20)
+            ) heavy, LATERAL (
+                SELECT picture, size FROM picsearch.links WHERE term = heavy.term
+                ORDER BY size, key LIMIT ceil(budget * share)) l
+            WHERE among IS NULL OR EXISTS (SELECT FROM picsearch._passing(l.picture, NULL, among))
+            GROUP BY l.picture ORDER BY sum(weight / sqrt(l.size)) DESC, l.picture OFFSET 0) best
+        WHERE EXISTS (SELECT FROM picsearch._passing(picture, predicate)) LIMIT wanted);
+END $$;

@@ -1,0 +1,31 @@
+-- Keyword expansion: the tags that a keyword leads to.
+
+-- A keyword as it was typed, folded.
+CREATE OR REPLACE FUNCTION picsearch._keyword(typed text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT picsearch._refuse('A keyword may have at most 2000 characters. Shorten it.') WHERE length(typed) > 2000;
+    SELECT picsearch.fold(coalesce(typed, ''));
+$$;
+
+-- The folded tag that stands for a folded word: its best match among the tags of the pictures that pass, or null.
+CREATE OR REPLACE FUNCTION picsearch._best_tag(word text, predicate picsearch.predicate, passing_ids integer[]) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF picsearch._in_use(picsearch._tag_terms(word), predicate, passing_ids) THEN
+        RETURN word;
+    END IF;
+    RETURN (SELECT folded FROM (
+                SELECT t.id, t.folded FROM picsearch._lookup(word) m JOIN picsearch.terms t ON t.id = ANY (m.terms)
+                WHERE picsearch._field(m.level) = 1
+                ORDER BY cardinality(t.stems), m.level DESC, length(t.folded), t.folded OFFSET 0) tags
+            WHERE picsearch._in_use(ARRAY[id], predicate, passing_ids) LIMIT 1);
+END $$;
+
+-- What a folded word and its best tag lead to, from every source: terms, in use or not.
+CREATE OR REPLACE FUNCTION picsearch._expansions(word text, best text, predicate picsearch.predicate, passing_ids integer[])
+RETURNS TABLE (source text, id integer, score double precision) LANGUAGE sql STABLE AS $$
+    SELECT source, unnest(ids), unnest(scores) FROM picsearch.expansions
+    WHERE run = (SELECT picsearch._live()) AND tag = best AND source IN ('tags', 'look')
+    UNION ALL
+    SELECT * FROM picsearch._thesaurus_terms(word, predicate, passing_ids)
+$$;

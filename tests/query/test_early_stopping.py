@@ -1,0 +1,132 @@
+"""Paths that stop early give what an exhaustive search gives, and read few rows."""
+
+from functools import partial
+
+import numpy as np
+import psycopg
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import picsearch
+from picsearch import Picture
+from tests.support.databases import database
+from tests.support.queries import keys, paged, rows_read, tagged
+
+WORDS = ["cat", "cats", "dog", "red", "sky", "sea"]
+word = st.sampled_from([*WORDS, "unknown"])
+term = word | st.tuples(word, word).map(" ".join)
+clauses = st.lists(st.lists(term, min_size=1, max_size=2), min_size=1, max_size=3)
+wheres = st.sampled_from([None, {"owner": 3}, {"owner": [1, 2, 3, 4, 5]}, {"number": [5, 50]}, {"number": {"max": 30}}])
+
+
+@pytest.fixture(scope="module")
+def worded(server_url, template):
+    rng = np.random.default_rng(1)
+
+    def text(most):
+        return " ".join(rng.choice([*WORDS, "x", "y", "z"], rng.integers(0, most + 1)))
+
+    pictures = [
+        Picture(f"k{n}", [text(2) for _ in range(3)], text(3), text(4), attributes={"owner": n % 7, "number": n})
+        for n in range(300)
+    ]
+    with database(server_url, template) as url, picsearch.connect(url) as client:
+        client.add(pictures)
+        yield client, pictures
+
+
+def has(picture, wanted):
+    def holds(text, phrase):
+        return f" {phrase} " in f" {text} "
+
+    stem = partial(lambda text: text.replace("cats", "cat"))
+    in_text = [
+        (stem(t), stem(wanted)) if " " not in wanted else (t, wanted) for t in (picture.title, picture.description)
+    ]
+    return any(holds(stem(tag), stem(wanted)) for tag in picture.tags) or any(holds(*pair) for pair in in_text)
+
+
+def passes(picture, where):
+    return all(
+        picture.attributes[name] <= value["max"]
+        if isinstance(value, dict)
+        else picture.attributes.get(name) in np.ravel(value)
+        for name, value in (where or {}).items()
+    )
+
+
+@settings(max_examples=120)
+@given(clauses, st.lists(term, max_size=1), wheres, st.sampled_from([3, 10, 40]))
+def test_search_equals_brute_force(worded, clauses, excluded, where, limit):
+    client, pictures = worded
+
+    def quoted(text):
+        return f'"{text}"' if " " in text else text
+
+    query = " ".join(
+        [" OR ".join(map(quoted, clause)) for clause in clauses] + ["-" + quoted(text) for text in excluded]
+    )
+    expected = {
+        picture.key
+        for picture in pictures
+        if all(any(has(picture, text) for text in clause) for clause in clauses)
+        and not any(has(picture, text) for text in excluded)
+        and passes(picture, where)
+    }
+    search = partial(client.search, query, expand=False, where=where)
+    everything = search(limit=100_000)
+    assert sorted(keys(everything)) == sorted(expected)
+    assert everything == sorted(everything, key=lambda hit: (-hit.score, hit.key))
+    assert paged(search, limit) == everything
+    assert sorted(keys(search(like="k0", cutoff=None, limit=1000))) == sorted(expected - {"k0"})
+
+
+@pytest.fixture(scope="module")
+def large(server_url, template):
+    with database(server_url, template) as url:
+        with picsearch.connect(url) as client:
+            client.add(
+                [
+                    *tagged(8000, 200),
+                    Picture("lone", ["w0", "w1", "w2", "w3", "w4", "w5", "w6"], attributes={"owner": 99}),
+                ]
+            )
+            client.recompute()
+            client.database.vacuum("pictures", "links", "terms")
+        yield url
+
+
+@pytest.mark.parametrize(
+    "where",
+    [{"owner": 99}, {"year": 1903}, {"year": [1903, 1904, 1905]}, {"owner": 3}, {"owner": [1, 2, 3, 4, 5]}],
+    ids=["one", "few", "few, near the bound", "many by the index", "many by the sample"],
+)
+@pytest.mark.parametrize("query", ["w0", "w150", "w3 w5", "w9 OR w20 -w0"])
+def test_a_filter_in_a_large_collection_only_leaves_out(large, query, where):
+    with picsearch.connect(large) as ps:
+        everything = ps.search(query, expand=False, limit=100_000)
+        expected = [hit for hit in everything if passes(hit, where)]
+        hits = paged(partial(ps.search, query, where=where), 150)
+        assert hits[: len(expected)] == expected
+        assert all(hit.reason == "expansion" and passes(hit, where) for hit in hits[len(expected) :])
+        assert len(set(keys(hits))) == len(hits)
+        assert ps.facets(query, where=where).matches == len(expected)
+
+
+@pytest.mark.parametrize(
+    ("call", "most"),
+    [
+        (lambda ps: ps.search("w0"), 150),
+        (lambda ps: ps.search("w0 w1"), 1500),
+        (lambda ps: ps.search("w0", where={"owner": [1, 2, 3]}), 600),
+        (lambda ps: ps.search("w0", where={"owner": 99}, expand=False), 400),
+        (lambda ps: ps.similar("p00001"), 200),
+    ],
+    ids=["one word", "two words", "a wide filter", "a selective filter", "a stored list"],
+)
+def test_few_rows_are_read(large, call, most):
+    with psycopg.connect(large) as connection:
+        ps = picsearch.connect(connection)
+        assert call(ps)
+        assert rows_read(connection, partial(call, ps)) <= most

@@ -1,0 +1,229 @@
+"""Expansion and expanded search: by tags, by look, by a thesaurus and by hierarchies."""
+
+from dataclasses import replace
+from functools import partial
+from random import Random
+
+import numpy as np
+import psycopg
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import picsearch
+from picsearch import InputError, Picture
+from tests.support.queries import keys, paged, png, rows_read, tagged
+
+
+def add(ps, **tags):
+    ps.add([Picture(key, text.split(";")) for key, text in tags.items()])
+
+
+def sources(ps, keyword, **options):
+    return {item.tag: item.source for item in ps.expand(keyword, **options)}
+
+
+@pytest.fixture
+def teach(ps, tmp_path):
+    def teach(*pairs):
+        path = tmp_path / "thesaurus.csv"
+        path.write_text("\n".join(["broader,narrower", *pairs]))
+        return ps.import_thesaurus(path)
+
+    return teach
+
+
+@pytest.fixture
+def shore(ps):
+    add(ps, a="Beach;Sand", b="beach;Sand;sea", c="Sand;dune", d="sea;boat", e="city", f="Sand;North Sea", g="sand;car")
+    ps.recompute()
+    return ps
+
+
+def test_a_small_collection_expands_without_pixels(shore):
+    assert sources(shore, "beach") == {"Sand": "tags", "sea": "tags"}
+    hits = shore.search("beach")
+    assert set(keys(hits[:2])) == {"a", "b"}
+    assert {hit.key: (hit.reason, hit.via) for hit in hits[2:]} == {
+        "c": ("expansion", ["Sand"]),
+        "f": ("expansion", ["Sand"]),
+        "g": ("expansion", ["sand"]),
+        "d": ("expansion", ["sea"]),
+    }
+    assert all(0.001 < hit.score < 0.1 for hit in hits[2:])
+    assert len(shore.search("beach", expand=False)) == 2
+
+
+def test_an_inflected_word_expands_through_its_tag(shore):
+    assert shore.expand("BÉACHES") == shore.expand("beach")
+    assert set(keys(shore.search("beaches"))) == set(keys(shore.search("beach")))
+
+
+def test_a_tag_of_several_words_expands_as_one(shore):
+    assert {"a", "c"} <= set(keys(shore.search("north sea")))
+
+
+def test_each_clause_is_met_and_an_excluded_word_stays_excluded(shore):
+    assert keys(shore.search("beach city")) == []
+    assert keys(shore.search("beach nothing")) == []
+    assert keys(shore.search("beach boat"))[0] in ("b", "d")
+    assert "c" not in keys(shore.search("beach boat"))
+    assert set(keys(shore.search("beach -sea -dune"))) == {"a", "g"}
+
+
+def test_a_removed_picture_and_its_tags_are_gone_at_once(shore):
+    shore.remove(["b", "d"])
+    assert sources(shore, "beach") == {"Sand": "tags"}
+    assert "d" not in keys(shore.search("beach"))
+
+
+@pytest.mark.parametrize("count", [0, 1, 12])
+@pytest.mark.parametrize("tags", [[], ["only"]])
+def test_a_collection_with_nothing_to_expand(ps, count, tags):
+    ps.add(Picture(str(n), tags, image=png(n)) for n in range(count))
+    ps.recompute()
+    assert ps.expand("only") == []
+    assert len(ps.search("only")) == count * len(tags)
+
+
+@pytest.mark.parametrize("keyword", ["", " ", "%", "'\"\\", "a\0b", "-", "unknown"])
+def test_any_text_is_a_keyword(shore, keyword):
+    assert shore.expand(keyword) == []
+
+
+@pytest.mark.parametrize("options", [{"limit": 0}, {"source": "guess"}, {"keyword": 7}, {"keyword": "a" * 2001}])
+def test_bad_arguments_are_refused(ps, options):
+    with pytest.raises(InputError):
+        ps.expand(**{"keyword": "beach"} | options)
+
+
+def test_untagged_pictures_are_found_by_their_look(ps):
+    random = np.random.default_rng(0)
+    centres = random.normal(size=(8, 64))
+    ps.add(
+        Picture(
+            f"{kind}-{n}",
+            [f"kind{kind}"] * (n > 0),
+            embedding=centre + 0.2 * random.normal(size=64),
+            attributes={"n": n},
+        )
+        for kind, centre in enumerate(centres)
+        for n in range(10)
+    )
+    ps.recompute()
+    assert [(hit.key, hit.via) for hit in ps.search("kind3") if hit.reason == "look"] == [("3-0", None)]
+    assert keys(ps.search("kind3", where={"n": 0})) == []
+    assert keys(ps.search("kind3", where={"n": [0, 1]})) == ["3-1", "3-0"]
+
+
+def test_the_rank_score_method_names_what_a_keyword_looks_like(sample):
+    items = sample.expand("lemon", source="look")
+    assert {item.source for item in items} == {"look"}
+    assert {"yellow", "citrus"} <= {item.tag for item in items}
+    assert [item.score for item in items] == sorted((item.score for item in items), reverse=True)
+
+
+def test_a_thesaurus_works_at_once_and_for_later_tags(ps, teach):
+    add(ps, a="Poodles", b="dog", c="animation", d="cat")
+    assert teach("Animal,dog", "dog,poodle", "animal,owl") == 3
+    add(ps, e="owl")
+    assert {hit.key: hit.via for hit in ps.search("animals") if hit.reason == "expansion"} == {
+        "a": ["Poodles"],
+        "b": ["dog"],
+        "e": ["owl"],
+    }
+    assert sources(ps, "dog") == {"Poodles": "hyponym", "Animal": "hypernym"}
+    assert sources(ps, "animation") == {}
+    assert keys(ps.search("animals -dog -animation -owl")) == ["a"]
+
+
+def test_an_import_is_repeatable_and_all_or_nothing(ps, teach, sql):
+    add(ps, a="dog", b="cat")
+    teach("animal,dog", "dog,animal")
+    before = sql("SELECT * FROM picsearch.thesaurus ORDER BY 1"), sql("SELECT * FROM picsearch.kinds ORDER BY 1, 2")
+    teach("animal,dog", "dog,animal")
+    with pytest.raises(InputError, match="250 characters"):
+        teach("animal,cat", "animal," + "x" * 251)
+    after = sql("SELECT * FROM picsearch.thesaurus ORDER BY 1"), sql("SELECT * FROM picsearch.kinds ORDER BY 1, 2")
+    assert after == before
+    assert keys(ps.search("animal")) == ["a"]
+
+
+def test_hypernyms_do_not_flood(ps, teach):
+    ps.add([Picture("poodle", ["poodle"]), *(Picture(f"dog{n}", ["dog"]) for n in range(200))])
+    teach("dog,poodle")
+    hits = ps.search("poodle", limit=300)
+    assert hits[0].key == "poodle"
+    assert 1 < len(hits) <= 12
+
+
+def test_every_descendant_of_a_parent_keyword_is_found_before_any_run(ps):
+    birds = [
+        Picture(f"{n:04}", [f"bird{n % 7}"], hierarchies=[["Wild Life", "Birds", f"bird{n % 7}"]]) for n in range(1500)
+    ]
+    ps.add([*birds, Picture("car", ["car"]), Picture("literal", ["wild life", "bird1"])])
+    assert keys(paged(partial(ps.search, "wild life"), 400)) == ["literal", *keys(birds)]
+    assert sources(ps, "bird3") == {"Birds": "hypernym", "wild life": "hypernym"}
+
+
+def test_a_hierarchy_obeys_the_filter(ps):
+    ps.add(
+        [
+            Picture("theirs", ["falcon"], hierarchies=[["secret", "falcon"]], attributes={"owner": 1}),
+            Picture("ours", ["falcon"], attributes={"owner": 2}),
+        ]
+    )
+    assert sources(ps, "falcon", where={"owner": 1}) == {"secret": "hypernym"}
+    assert ps.expand("falcon", where={"owner": 2}) == ps.expand("secret", where={"owner": 2}) == []
+    assert ps.search("secret", where={"owner": 2}) == []
+
+
+WORDS = ["ant", "bee", "cow", "doe", "elk", "fox", "gnu", "hen"]
+UNDER = {"insect": {"ant", "bee"}, "deer": {"doe", "elk"}, "cow": {"gnu"}}
+
+
+def test_expanded_search_against_its_definition(ps, teach):
+    random = Random(0)
+    tags = {f"{n:02}": set(random.sample(WORDS[: 6 + 2 * (n % 2)], random.randint(1, 3))) for n in range(60)}
+    ps.add(Picture(key, sorted(own), attributes={"odd": int(key) % 2}) for key, own in tags.items())
+    teach(*(f"{broader},{narrower}" for broader in UNDER for narrower in UNDER[broader]))
+    ps.recompute()
+    words = st.sampled_from([*WORDS, "insect", "deer"])
+
+    @settings(max_examples=60)
+    @given(
+        st.sets(words, min_size=1, max_size=3),
+        st.sets(words, max_size=1),
+        st.sampled_from([None, {"odd": 0}, {"odd": {"max": 0}}]),
+        st.integers(3, 20),
+    )
+    def check(wanted, excluded, where, limit):
+        query = " ".join([*sorted(wanted), *(f"-{word}" for word in excluded)])
+        passing = {key: own for key, own in tags.items() if not (where and int(key) % 2) and not own & excluded}
+        literal = {key for key, own in passing.items() if wanted <= own}
+        below = {key for key, own in passing.items() if all(own & {w, *UNDER.get(w, ())} for w in wanted)}
+        leads = {word: {word, *sources(ps, word, where=where)} for word in wanted}
+
+        hits = ps.search(query, limit=100, where=where)
+        assert paged(partial(ps.search, query, where=where), limit) == hits
+        assert hits == sorted(hits, key=lambda hit: (-hit.score, hit.key))
+        assert len(set(keys(hits))) == len(hits)
+        assert set(keys(hits[: len(literal)])) == literal
+        assert set(keys(hits[: len(below)])) == below
+        for hit in hits[len(literal) :]:
+            assert hit.via
+            assert set(hit.via) <= passing[hit.key]
+            assert all(passing[hit.key] & lead for lead in leads.values())
+
+    check()
+    assert ps.search("hen", where={"odd": 0}) == ps.expand("hen", where={"odd": 0}) == []
+
+
+def test_a_rare_word_or_a_parent_reads_few_rows_of_a_large_collection(ps, url):
+    ps.add(replace(picture, hierarchies=[["all", picture.tags[0]]]) for picture in tagged(6000, vocabulary=8))
+    ps.add([Picture("rare", ["rare", "w0", "w1"])])
+    ps.recompute()
+    with psycopg.connect(url) as connection, picsearch.connect(connection) as reader:
+        for word in ("rare", "all"):
+            assert len(reader.search(word)) == 20
+            assert rows_read(connection, partial(reader.search, word)) < 3000
