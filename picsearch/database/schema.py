@@ -1,4 +1,4 @@
-"""Installing and upgrading: Alembic's migrations, then the files of sql/, in one transaction."""
+"""Installing and upgrading, in one transaction: Alembic's migrations, the files of sql/, then any backfills."""
 
 import io
 import time
@@ -73,6 +73,8 @@ def _upgrade(session: Session, scripts: list[str]) -> None:
     if revision != REVISION:
         session.execute(_migrations(revision))
     _apply(session, scripts, same_types=applied is not None and applied.split()[0] == digest.split()[0])
+    for backfill in _backfills(revision):
+        session.execute(backfill)
     session.execute("SELECT picsearch._remember('sql', %s)", [digest])
     _configure(session, hosts)
 
@@ -139,3 +141,9 @@ def _migrations(revision: str | None) -> str:
     config.set_main_option("script_location", str(FILES / "alembic").replace("%", "%%"))
     command.upgrade(config, f"{revision}:{REVISION}" if revision else REVISION, sql=True)
     return script.getvalue()
+
+
+def _backfills(revision: str | None) -> list[str]:
+    """What the migrations after a revision have left to do until the new functions are there."""
+    paths = sorted((FILES / "alembic" / "versions").glob("*/backfill/*.sql"))
+    return [path.read_text(encoding="utf-8") for path in paths if path.parents[1].name > (revision or "")]

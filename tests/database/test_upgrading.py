@@ -83,6 +83,22 @@ def test_a_migration_keeps_data_and_a_hosts_views_and_turns_older_libraries_away
             call()
 
 
+def test_a_backfill_runs_once_after_the_new_functions(ps, sql, release, monkeypatch):
+    versions = release / "alembic" / "versions"
+    (versions / "9999_later.py").write_text(MIGRATION.format(statements.REVISION))
+    (versions / "9999" / "backfill").mkdir(parents=True)
+    (versions / "9999" / "backfill" / "1.sql").write_text("UPDATE picsearch.pictures SET later = picsearch._later()")
+    (versions / "9999" / "backfill" / "2.sql").write_text("UPDATE picsearch.pictures SET later = later || '%'")
+    add_function(release, "_later()", "text")
+    for module in (database, schema, statements):
+        monkeypatch.setattr(module, "REVISION", "9999")
+    ps.upgrade()
+    assert sql("SELECT DISTINCT later FROM picsearch.pictures") == [("1%",)]
+    sql(f"{OUTDATE}; UPDATE picsearch.pictures SET later = 'kept'")
+    ps.upgrade()
+    assert sql("SELECT DISTINCT later FROM picsearch.pictures") == [("kept",)]
+
+
 def test_functions_follow_the_scripts(ps, sql, release):
     sql("CREATE FUNCTION picsearch.hosts_own() RETURNS integer RETURN 1")
     found = """SELECT format('%s(%s) %s', proname, oidvectortypes(proargtypes), prorettype::regtype)
