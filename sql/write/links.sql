@@ -1,4 +1,4 @@
--- Keeps the links, the hierarchies and the change table in step with the pictures.
+-- Keeps the links and the change table in step with the pictures.
 
 -- A picture's links, from its `terms` and `sizes`.
 CREATE OR REPLACE FUNCTION picsearch._links(terms integer[], sizes integer[]) RETURNS TABLE (term integer, size integer)
@@ -14,18 +14,10 @@ BEGIN
         DELETE FROM picsearch.links WHERE ctid = ANY (ARRAY(
             SELECT (SELECT ctid FROM picsearch.links l WHERE (l.term, l.size, l.key) = (e.term, e.size, p.key))
             FROM old_rows p, picsearch._links(p.terms, p.sizes) e));
-        DELETE FROM picsearch.ancestors
-        WHERE picture = ANY (ARRAY(SELECT id FROM old_rows WHERE hierarchies IS NOT NULL));
     END IF;
     IF TG_OP <> 'DELETE' THEN
         INSERT INTO picsearch.links (term, size, picture, key)
         SELECT e.term, e.size, p.id, p.key FROM new_rows p, picsearch._links(p.terms, p.sizes) e ORDER BY e.term;
-        INSERT INTO picsearch.ancestors (picture, broader, narrower, name, distance)
-        SELECT DISTINCT p.id, picsearch.fold(above.name), picsearch.fold(below.name), above.name, below.n - above.n
-        FROM new_rows p, jsonb_array_elements(p.hierarchies) path,
-             jsonb_array_elements_text(path) WITH ORDINALITY above (name, n),
-             jsonb_array_elements_text(path) WITH ORDINALITY below (name, n)
-        WHERE above.n < below.n;
     END IF;
 
     CASE TG_OP
