@@ -125,7 +125,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=30)
     options = parser.parse_args()
     with server(options.url) as server_url, scratch(server_url) as url:
-        build(url, options.data, real_features(options.data / "corel5k"), options.pictures, seed=0)
+        build(url, real_features(options.data / "corel5k"), options.pictures, seed=0)
         questions = sample(url, SAMPLE)
         if "overhead" in options.parts:
             overhead(url, questions)

@@ -109,7 +109,7 @@ def main() -> None:
     with server(options.url) as server_url:
         for pictures in options.sizes:
             with scratch(server_url) as url:
-                build(url, options.data, features, pictures, options.seed)
+                build(url, features, pictures, options.seed)
                 make_peer_tables(url)
                 sweep(url, options.queries, options.seed)
 

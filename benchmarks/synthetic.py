@@ -1,9 +1,5 @@
 """A made-up collection of any size, in picsearch and in the plain tables that its peers use."""
 
-import csv
-import gzip
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,15 +8,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import psycopg
 from common import pictures_of, timed
+from tag_graphs import write_manifest
 
 import picsearch
 from picsearch.database.session import Session
 from picsearch.visual.decode import decode
 from picsearch.visual.extractor import FEATURES, vector_type
 from picsearch.visual.signatures import sign
-
-OWNERS = 1000  # each has a thousandth of the pictures: a selective filter
-REGIONS = 5  # a wide one
 
 # What a host would build for itself, with every index that its queries could want.
 PEER_TABLES = """
@@ -35,18 +29,6 @@ CREATE INDEX ON photos USING gin (attributes jsonb_path_ops);
 CREATE INDEX ON taggings (tag, tf DESC, photo);
 CREATE INDEX ON taggings (photo, tag);
 """
-
-
-def write_manifest(data: Path, pictures: int, seed: int, folder: Path) -> Path:
-    """The graph of the generator that stands beside the data, with two attributes."""
-    graph, manifest = folder / "graph.csv.gz", folder / "pictures.csv"
-    generator = data.resolve().parent / "tools" / "make_graph.py"
-    subprocess.run([sys.executable, generator, str(pictures), graph, f"--seed={seed}"], check=True, capture_output=True)
-    with gzip.open(graph, "rt") as source, manifest.open("w", newline="") as target:
-        writer = csv.writer(target)
-        for number, row in enumerate(csv.reader(source)):
-            writer.writerow([*row, *((number % OWNERS, number // 7 % REGIONS) if number else ("owner", "region"))])
-    return manifest
 
 
 def real_features(folder: Path) -> np.ndarray:
@@ -74,10 +56,10 @@ def give_looks(connection: psycopg.Connection, real: np.ndarray, seed: int) -> N
     Session(connection).copy("picsearch.vectors", {"picture": "int4", "space": "text", "vector": "bytea"}, rows)
 
 
-def build(url: str, data: Path, features: np.ndarray, pictures: int, seed: int) -> None:
+def build(url: str, features: np.ndarray, pictures: int, seed: int) -> None:
     """Load and recompute a collection, and print how long that took."""
     with TemporaryDirectory() as folder, picsearch.connect(url) as ps:
-        loading = timed(partial(ps.index, write_manifest(data, pictures, seed, Path(folder))))
+        loading = timed(partial(ps.index, write_manifest(Path(folder, "pictures.csv"), pictures, seed)))
         with psycopg.connect(url) as connection:
             give_looks(connection, features, seed)
         recomputing = timed(ps.recompute)
