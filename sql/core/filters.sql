@@ -44,14 +44,14 @@ BEGIN
         OR jsonb_array_length(jsonb_path_query_array(filter, '$.*[*]')) > 2000 THEN
         PERFORM picsearch._refuse('A filter may hold 2000 values and 100000 bytes. Use an attribute that groups them.');
     END IF;
-    RETURN (SELECT ROW(string_agg('(' || picsearch._condition(key, value) || ')', ' && '), NULL)::picsearch.predicate
+    RETURN (SELECT ROW(string_agg('(' || picsearch._condition(key, value) || ')', ' && '), 'true')::picsearch.predicate
             FROM jsonb_each(filter) HAVING count(*) > 0);
 END $$;
 
 -- The part of a filter outside which pictures do not exist, not even as examples. Null if it has none.
 CREATE OR REPLACE FUNCTION picsearch._within(predicate picsearch.predicate) RETURNS picsearch.predicate
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN predicate.within IS NOT NULL THEN (predicate.within, predicate.within)::picsearch.predicate END
+    SELECT CASE WHEN predicate.within::text <> 'true' THEN (predicate.within, predicate.within)::picsearch.predicate END
 $$;
 
 -- Whether a picture passes a filter that is not null.

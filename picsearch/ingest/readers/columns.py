@@ -32,6 +32,8 @@ class Table:
     others: Sequence[Mapping[str, Any]]
     """Empty where the table has no other column."""
     is_text: bool = False
+    other_names: Sequence[str] | None = None
+    """The names of the other columns, where a header tells them."""
 
     def error(self, row: int, cause: object) -> InputError:
         """An error that says where a row is."""
@@ -88,7 +90,7 @@ def from_cells(place: str, rows: Iterator[tuple[int, list[str]]], names: Names) 
         for row in zip(*unwanted.values(), strict=True)
     ]
     headers = {name: header[at] for name, at in wanted.items()}
-    return Table(place, lines, {name: cells[at] for name, at in wanted.items()}, headers, others, is_text=True)
+    return Table(place, lines, {name: cells[at] for name, at in wanted.items()}, headers, others, True, list(unwanted))
 
 
 def _columns(

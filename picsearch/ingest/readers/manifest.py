@@ -38,10 +38,14 @@ URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 class Pictures(list[Picture]):
     """The pictures of a source."""
 
-    def __init__(self, pictures: Iterable[Picture], given: Iterable[str]) -> None:
+    def __init__(
+        self, pictures: Iterable[Picture], given: Iterable[str], attributes: Iterable[str] | None = None
+    ) -> None:
         super().__init__(pictures)
         self.given = set(given)
         """The fields of Picture that the source has. It leaves the others as they are stored."""
+        self.attributes = None if attributes is None else sorted(attributes)
+        """The attributes that it has a column for, filled or not. None if it may bring any."""
 
 
 def read_manifest(path: str | PathLike[str], separator: str | None = None) -> Pictures:
@@ -57,6 +61,7 @@ def read_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], separator: s
         raise InputError("the query has two columns of the same name; rename one with AS")
     records = [dict(zip(header, row, strict=True)) for row in rows]
     table = from_records("the query, row", records, range(1, len(records) + 1), COLUMNS)
+    table.other_names = header
     return _pictures(table, Path.cwd(), separator)
 
 
@@ -79,7 +84,8 @@ def _pictures(table: Table, folder: Path, separator: str | None) -> Pictures:
             links[key].append(tag)
         for picture in pictures:
             picture.tags = (*picture.tags, *filter(None, links[picture.key]))
-    return Pictures(pictures, [*fields, *(["tags"] if "tag" in table.columns else [])])
+    given = [*fields, *(["tags"] if "tag" in table.columns else [])]
+    return Pictures(pictures, given, None if "attributes" in table.columns else table.other_names)
 
 
 def _fields(table: Table, folder: str, separator: str | None) -> dict[str, Sequence[Any]]:
