@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
 
 from picsearch.database.database import Database
-from picsearch.database.snapshot import read_graph
+from picsearch.database.snapshot import read_graph, read_tfidf
 from picsearch.evaluation.methods import Ranking
 from picsearch.query import arguments
 
@@ -49,11 +49,10 @@ class Collection:
 
     @cached_property
     def tfidf(self) -> csr_array:
-        """Unit-length TF-IDF rows. The IDF is the whole collection's, and the scaling cancels the TF."""
+        """Unit-length TF-IDF rows. The IDF is the whole collection's."""
         with self._database.transaction() as session:
             graph = read_graph(session)
-        weights = graph.links * np.log(graph.links.shape[0] / graph.links.sum(axis=0, dtype=float))
-        rows = csr_array(weights)[graph.rows(self._ids)]
+            rows = read_tfidf(session, graph)[graph.rows(self._ids)]
         return csr_array(normalize(rows)) if rows.nnz else rows
 
     @cached_property

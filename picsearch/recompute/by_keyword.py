@@ -19,12 +19,12 @@ def by_keyword(job: Job, graph: Graph, looks: Looks) -> None:
     """Store what each tag leads to by tags and, if there are pixels, by look."""
     with job.stage("expansions"):
         by_tags = expansion.by_tags(graph.links, job.map)
-        _store(job, graph, "tags", by_tags @ graph.spellings)
+        _store(job, graph, "tags", graph.by_term(by_tags))
     if not looks.projections:
         return
     with job.stage("expansions by look"):
         by_look = expansion.by_look(graph.links, looks.neighbours)
-        _store(job, graph, "look", by_look @ graph.spellings)
+        _store(job, graph, "look", graph.by_term(by_look))
         lookalikes = expansion.lookalikes(graph.links, looks.neighbours, looks.distances / BITS, job.map)
         _store(job, graph, "lookalikes", _in_order(graph, lookalikes))
     with job.stage("classes"):

@@ -9,21 +9,8 @@ DECLARE
     q CONSTANT picsearch.pictures := picsearch._picture(other, predicate);
     s CONSTANT picsearch.subject :=
         picsearch._with_weights(picsearch._subject(picture, NULL, NULL, 'both', 'code', 'cosine'));
-    its_terms CONSTANT integer[] := picsearch._scoring_terms(s, q.terms, q.sizes);
-    -- The stored score where there is one: a classic run's kernel only comes close to it.
-    by_tags CONSTANT double precision := coalesce(
-        (SELECT l.scores[array_position(l.neighbours, q.id)]
-         FROM picsearch._tag_list(s.run, p.id) l, picsearch._tag_list(s.run, q.id)),
-        (SELECT t.score FROM picsearch._tag_score(s, q.id, q.terms, q.sizes) t));
 BEGIN
-    RETURN QUERY
-    SELECT CASE WHEN a.folded = b.folded THEN 'shared' ELSE 'similar' END, by_tags * k.weight / sum(k.weight) OVER (),
-           a.name::text COLLATE "default", b.name::text COLLATE "default"
-    FROM picsearch._kernel(s.run, s.tags) k
-    JOIN picsearch.terms a ON a.id = ANY (p.terms[:p.sizes[1]]) AND a.folded = k.tag
-    JOIN picsearch.terms b ON b.id = k.term
-    WHERE k.term = ANY (its_terms) AND k.weight > 0
-    ORDER BY k.weight DESC, a.name, b.name;
+    RETURN QUERY SELECT * FROM picsearch._tag_pairs(s, p, q);
     RETURN QUERY
     SELECT 'features', picsearch._code_similarity(c.code, second.code), NULL::text, NULL::text
     FROM picsearch._second_look(s) second JOIN picsearch.codes c USING (space, version)

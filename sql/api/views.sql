@@ -1,7 +1,7 @@
 -- The public views. They are replaced in place, so a column may be added at the end, but never changed.
 
 CREATE OR REPLACE VIEW picsearch.tfidf AS
-SELECT p.key AS picture, t.name AS tag, tf, idf, tf * idf AS tfidf
+SELECT p.key AS picture, t.name AS tag, tf, idf, tfidf
 FROM picsearch.terms t
 JOIN picsearch.links l ON l.term = t.id
 -- The last two conditions always hold. They let a lookup by key find its links in the index.
@@ -9,12 +9,12 @@ JOIN picsearch.pictures p ON p.key = l.key AND l.size = p.sizes[1] AND l.term = 
 -- Counting a tag's pictures anew for each link would be quadratic. This subquery is planned alone, and its first two
 -- steps give one row that the planner takes for ten of one value. So it memoizes the count, whatever the join order.
 CROSS JOIN LATERAL (
-    SELECT ln((SELECT picsearch._count_pictures())::double precision / nullif(uses, 0)) AS idf
+    SELECT uses, (SELECT picsearch._count_pictures()) AS pictures
     FROM unnest(array_fill(t.folded, '{1}')) ten (folded), LATERAL (SELECT ten.folded OFFSET 0) one, LATERAL (
         SELECT count(*) AS uses FROM picsearch.terms spelling JOIN picsearch.links ON links.term = spelling.id
         WHERE spelling.field = 1 AND spelling.folded = one.folded) counted
     OFFSET 0) rarity
-CROSS JOIN LATERAL (SELECT 1 / l.size::double precision AS tf) frequency
+CROSS JOIN picsearch._tfidf(l.size, rarity.uses, rarity.pictures)
 WHERE t.field = 1;
 COMMENT ON VIEW picsearch.tfidf IS
     'Each link between a picture and a tag, live: tf = 1 / tags(picture), idf = ln(pictures / pictures(tag))';

@@ -1,78 +1,26 @@
 -- Similarity by tags, online: score(p, q) is the sum of kernel[s, t] over p's tags s and q's tags t, over their norms.
 
-CREATE OR REPLACE FUNCTION picsearch._fresh_weight(in_run integer) RETURNS real
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN coalesce((SELECT (statistics -> 'fresh')::real FROM picsearch.run_log WHERE id = in_run), 1);
-END $$;
-
--- The kernel's rows for some folded tags. A tag or a spelling that the run never saw is similar only to its own tag.
-CREATE OR REPLACE FUNCTION picsearch._kernel(in_run integer, tags text[])
-RETURNS TABLE (tag text, term integer, weight double precision) LANGUAGE sql STABLE AS $$
-    SELECT given.tag, unnest(t.kernel_terms || own.unseen), unnest(t.kernel_weights || array_fill(
-        coalesce(own.weight, picsearch._fresh_weight(in_run)), ARRAY[coalesce(cardinality(own.unseen), 0)]))
-    FROM unnest(tags) given (tag)
-    LEFT JOIN LATERAL (SELECT * FROM picsearch.tag_lists WHERE run = in_run AND tag = given.tag OFFSET 0) t ON true
-    CROSS JOIN LATERAL (
-        SELECT array_agg(id) FILTER (WHERE array_position(t.kernel_terms, id) IS NULL) AS unseen,
-               max(t.kernel_weights[array_position(t.kernel_terms, id)]) AS weight
-        FROM picsearch.terms WHERE field = 1 AND folded = given.tag) own
-$$;
-
--- The norm of a set of folded tags, as the run's method has it.
-CREATE OR REPLACE FUNCTION picsearch._norm(in_run integer, tags text[]) RETURNS double precision
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    own integer[];
-BEGIN
-    IF (SELECT settings ->> 'method' = 'classic' FROM picsearch.run_log WHERE id = in_run) THEN
-        RETURN cardinality(tags);
-    END IF;
-    own := ARRAY(
-        SELECT min(id) FROM picsearch.terms WHERE field = 1 AND folded = ANY (tags) GROUP BY folded ORDER BY 1);
-    RETURN sqrt(1 + (cardinality(tags) - cardinality(own)) * picsearch._fresh_weight(in_run)  -- no picture has these
-        + (SELECT coalesce(sum(weight), 0) FROM picsearch._kernel(in_run, tags) WHERE picsearch._holds(own, term)));
-END $$;
-
--- Those of a picture's folded tags that a run's pruning keeps: see pruning.py. An unseen tag is on one picture.
-CREATE OR REPLACE FUNCTION picsearch._kept_tags(in_run integer, tags text[]) RETURNS text[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    r CONSTANT picsearch.run_log := (SELECT l FROM picsearch.run_log l WHERE id = in_run);
-    total CONSTANT double precision := greatest((r.counts -> 'pictures')::integer, 1);
-BEGIN
-    RETURN ARRAY(
-        SELECT tag FROM (
-            SELECT tag, tfidf, coalesce((r.statistics #> '{tfidf, 0}')::double precision, min(tfidf) OVER ()) AS low,
-                   coalesce((r.statistics #> '{tfidf, 1}')::double precision, max(tfidf) OVER ()) AS high
-            FROM unnest(tags) given (tag), LATERAL (
-                SELECT ln(total / coalesce(max(pictures), 1)) / cardinality(tags)
-                FROM picsearch.tag_lists WHERE run = in_run AND tag = given.tag) _ (tfidf)) links
-        WHERE tfidf - low >= (r.settings -> 'prune')::double precision * (high - low));
-END $$;
-
--- The same for a picture's terms.
-CREATE OR REPLACE FUNCTION picsearch._kept_terms(in_run integer, terms integer[], sizes integer[]) RETURNS integer[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    kept CONSTANT text[] := picsearch._kept_tags(in_run, picsearch._tags(terms, sizes));
-BEGIN
-    RETURN ARRAY(SELECT id FROM picsearch.terms t WHERE t.id = ANY (terms[:sizes[1]]) AND folded || '' = ANY (kept));
-END $$;
-
--- The terms of a picture's tags that count in its score.
-CREATE OR REPLACE FUNCTION picsearch._scoring_terms(s picsearch.subject, terms integer[], sizes integer[])
-RETURNS integer[] LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN s.pruned THEN picsearch._kept_terms(s.run, terms, sizes) ELSE terms[:sizes[1]] END
-$$;
-
--- A picture's stored list, unless its tags have changed since.
+-- What a run stored for a picture, unless its tags have changed since.
 CREATE OR REPLACE FUNCTION picsearch._tag_list(in_run integer, id integer) RETURNS SETOF picsearch.picture_lists
 LANGUAGE sql STABLE AS $$
     SELECT * FROM picsearch.picture_lists l WHERE l.run = in_run AND l.picture = _tag_list.id AND NOT EXISTS (
         SELECT FROM picsearch.changes c WHERE c.picture = _tag_list.id AND c.run IS NULL AND c.kind = 'tags'
         OFFSET 0) OFFSET 0
 $$;
+
+-- The terms that count in a picture's scores, and its norm if the run knows it.
+CREATE OR REPLACE FUNCTION picsearch._scoring_terms(in_run integer, id integer, terms integer[], sizes integer[])
+RETURNS TABLE (terms integer[], norm real) LANGUAGE sql STABLE AS $$
+    SELECT coalesce(l.kept_terms, $3[:sizes[1]]), l.norm FROM (SELECT) picture
+    LEFT JOIN picsearch._tag_list(in_run, id) l ON true
+$$;
+
+-- The folded tags of some terms.
+CREATE OR REPLACE FUNCTION picsearch._folded(terms integer[]) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT DISTINCT folded FROM picsearch.terms t WHERE t.id = ANY (terms) ORDER BY folded);
+END $$;
 
 -- A subject with the weight that each term has for it.
 CREATE OR REPLACE FUNCTION picsearch._with_weights(s picsearch.subject) RETURNS picsearch.subject
@@ -82,21 +30,44 @@ DECLARE
 BEGIN
     IF s.terms IS NOT NULL OR s.mode = 'look' THEN
         RETURN s;
+    ELSIF s.picture IS NOT NULL THEN
+        SELECT picsearch._folded(own.terms), own.norm INTO s.tags, norm
+        FROM picsearch.pictures p, picsearch._scoring_terms(s.run, p.id, p.terms, p.sizes) own WHERE p.id = s.picture;
     END IF;
-    s.tags := coalesce(s.tags, (SELECT picsearch._tags(terms, sizes) FROM picsearch.pictures WHERE id = s.picture));
-    s.tags := CASE WHEN s.pruned THEN picsearch._kept_tags(s.run, s.tags) ELSE s.tags END;
-    norm := coalesce((SELECT l.norm FROM picsearch._tag_list(s.run, s.picture) l), picsearch._norm(s.run, s.tags));
-    SELECT coalesce(array_agg(term), '{}'), array_agg(weight / nullif(norm, 0)) INTO s.terms, s.weights
-    FROM (SELECT term, sum(weight) AS weight FROM picsearch._kernel(s.run, s.tags) GROUP BY term ORDER BY term) summed;
+    norm := nullif(coalesce(norm, picsearch._norm(s.run, s.tags)), 0);
+    SELECT coalesce(array_agg(term), '{}'), array_agg(weight / norm) INTO s.terms, s.weights FROM (
+        SELECT term, sum(weight) AS weight FROM picsearch._kernel(s.run, s.tags) WHERE weight > 0
+        GROUP BY term ORDER BY term) summed;
     RETURN s;
 END $$;
 
 -- A picture's similarity to a subject by tags. No row if it has no tags.
 CREATE OR REPLACE FUNCTION picsearch._tag_score(s picsearch.subject, id integer, terms integer[], sizes integer[])
 RETURNS TABLE (score double precision) LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN weight > 0 THEN least(1, weight / nullif(coalesce(
-        (SELECT norm FROM picsearch._tag_list(s.run, id)),
-        picsearch._norm(s.run, picsearch._tags(picsearch._scoring_terms(s, terms, sizes), sizes))), 0)) ELSE 0 END
-    FROM picsearch._weigh(picsearch._scoring_terms(s, terms, sizes), s.terms, s.weights)
+    SELECT CASE WHEN weight > 0
+                THEN least(1, weight / coalesce(own.norm, picsearch._norm(s.run, picsearch._folded(own.terms))))
+                ELSE 0 END
+    FROM picsearch._scoring_terms(s.run, id, terms, sizes) own, picsearch._weigh(own.terms, s.terms, s.weights)
     WHERE s.mode <> 'look' AND sizes[1] > 0
 $$;
+
+-- The pairs of tags behind the score of `q` against the subject `p`, heaviest first. Their parts add up to the score:
+-- the stored one where there is one, since a classic run's kernel only comes close to it.
+CREATE OR REPLACE FUNCTION picsearch._tag_pairs(s picsearch.subject, p picsearch.pictures, q picsearch.pictures)
+RETURNS TABLE (kind text, score double precision, tag text, other_tag text) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    its_terms CONSTANT integer[] := (SELECT terms FROM picsearch._scoring_terms(s.run, q.id, q.terms, q.sizes));
+    whole CONSTANT double precision := coalesce(
+        (SELECT l.scores[array_position(l.neighbours, q.id)]
+         FROM picsearch._tag_list(s.run, p.id) l, picsearch._tag_list(s.run, q.id)),
+        (SELECT t.score FROM picsearch._tag_score(s, q.id, q.terms, q.sizes) t));
+BEGIN
+    RETURN QUERY
+    SELECT CASE WHEN a.folded = b.folded THEN 'shared' ELSE 'similar' END, whole * k.weight / sum(k.weight) OVER (),
+           a.name::text COLLATE "default", b.name::text COLLATE "default"
+    FROM picsearch._kernel(s.run, s.tags) k
+    JOIN picsearch.terms a ON a.id = ANY (p.terms[:p.sizes[1]]) AND a.folded = k.tag
+    JOIN picsearch.terms b ON b.id = k.term
+    WHERE k.term = ANY (its_terms) AND k.term = ANY (q.terms) AND k.weight > 0
+    ORDER BY k.weight DESC, a.name, b.name;
+END $$;

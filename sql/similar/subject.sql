@@ -30,7 +30,7 @@ BEGIN
     s.signature := signature;
     s.metric := metric;
     s.keyword := keyword;
-    SELECT id, settings -> 'prune' <> 'null' INTO s.run, s.pruned FROM picsearch.run_log WHERE state = 'live';
+    s.run := picsearch._live();
 
     IF by_what <> 'tags' AND signature IN ('code', 'semantic') THEN
         -- Embeddings come before features, if another picture has one to compare with.

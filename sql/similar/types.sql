@@ -8,7 +8,6 @@ CREATE TYPE picsearch.subject AS (
     metric text,
     keyword text,  -- what was searched for, when re-ranking
     run integer,
-    pruned boolean,  -- whether the run left out some links
     tags text[],  -- folded
     terms integer[],  -- sorted, with their weights: see _with_weights
     weights double precision[],
