@@ -10,6 +10,7 @@ from picsearch.database.snapshot import Graph
 from picsearch.graph import expansion
 from picsearch.recompute.by_look import Looks
 from picsearch.recompute.job import Job
+from picsearch.visual.classes import reference_classes
 from picsearch.visual.codes import BITS
 
 LOOKALIKES = 1000  # a tag: the most pictures that a search finds by expansion
@@ -53,7 +54,6 @@ def _store(job: Job, graph: Graph, source: str, scores: csr_array) -> None:
 
 
 def _store_classes(job: Job, graph: Graph, looks: Looks, expansions: csr_array) -> None:
-    from picsearch.visual.classes import reference_classes  # scikit-learn is slow to import
 
     for number, projection in looks.projections.items():
         rows = np.flatnonzero(looks.spaces == number)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from picsearch.blocks import Mapper
-from picsearch.visual.codes import BITS
+from picsearch.compiled import compiled
 from picsearch.visual.inliers import inliers
 
 LEAST_PICTURES = 10  # as in SQL's classes()
@@ -45,38 +45,77 @@ def reference_classes(
 def _of_keywords(
     links: csr_array, owners: csr_array, codes: np.ndarray, expansions: csr_array, keywords: np.ndarray
 ) -> list[ReferenceClass]:
-    found = []
+    found: list[ReferenceClass] = []
+    rows = np.zeros(links.shape[1], np.int16)
     for keyword in keywords.tolist():
-        pictures, tags = _spread(_columns(owners, keyword), PICTURES), _columns(expansions, keyword)
-        signs = np.unpackbits(codes[pictures], axis=1).astype(np.float32) * 2 - 1
-        members = links[pictures][:, tags].toarray() > 0
-        for column, prototype in _prototypes(signs, members, owners.indptr[tags + 1] - owners.indptr[tags]).items():
-            found.append(ReferenceClass(keyword, int(tags[column]), np.packbits(prototype > 0)))
+        pictures, tags = _columns(owners, keyword), _columns(expansions, keyword)
+        if len(pictures) > PICTURES:
+            pictures = pictures[np.arange(PICTURES) * len(pictures) // PICTURES]
+        rows[tags] = 1 + np.arange(len(tags))
+        members = _members(links.indptr, links.indices, pictures, rows, len(tags))[1:]
+        rows[tags] = 0
+        sizes, counts = members.sum(axis=1), owners.indptr[tags + 1] - owners.indptr[tags]
+        telling = sizes * (sizes >= LEAST_EXAMPLES) / np.sqrt(np.maximum(counts, 1))  # as the two tags' cosine
+        order = np.argsort(-telling, kind="stable")[: min(CLASSES, np.count_nonzero(telling))]
+        signs = np.unpackbits(codes[pictures], axis=1).view(np.int8) * 2 - 1
+        totals = _inlier_sums(
+            signs, np.flatnonzero(members[order]) % len(pictures), np.append(0, sizes[order].cumsum())
+        )
+        kept = _merge(totals)
+        prototypes = np.packbits(totals[kept] > 0, axis=1)
+        found += map(partial(ReferenceClass, keyword), tags[order[kept]].tolist(), prototypes)
     return found
 
 
-def _prototypes(signs: np.ndarray, members: np.ndarray, counts: np.ndarray) -> dict[int, np.ndarray]:
-    """A prototype for each column of `members`, the most telling first. A near-equal class joins the earlier one."""
-    sizes = members.sum(axis=0)
-    telling = sizes * (sizes >= LEAST_EXAMPLES) / np.sqrt(np.maximum(counts, 1))  # as the two tags' cosine
-    totals: dict[int, np.ndarray] = {}
-    for column in np.argsort(-telling, kind="stable")[: min(CLASSES, np.count_nonzero(telling))].tolist():
-        examples = signs[_spread(np.flatnonzero(members[:, column]), EXAMPLES)]
-        total = examples[inliers(examples @ examples.T / BITS, OUTLIERS)].sum(axis=0)
-        home = next((other for other in totals if _cosine(total, totals[other]) >= NEAR_EQUAL), column)
-        totals[home] = totals.get(home, 0) + total
+@compiled
+def _members(starts: np.ndarray, tags: np.ndarray, pictures: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
+    """Which of the pictures have each tag, in the tag's row from 1 to `count`. All other tags share row 0."""
+    members = np.zeros((1 + count, len(pictures)), np.bool_)
+    for place, picture in enumerate(pictures):
+        for link in range(starts[picture], starts[picture + 1]):
+            members[rows[tags[link]], place] = True
+    return members
+
+
+@compiled
+def _inlier_sums(signs: np.ndarray, members: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """For each class, the sum of the inliers among some evenly spaced examples. `starts` cuts up the members."""
+    totals = np.zeros((len(starts) - 1, signs.shape[1]), np.int32)
+    for row in range(len(totals)):
+        size = starts[row + 1] - starts[row]
+        count = min(size, EXAMPLES)
+        examples, cosines = np.empty(count, np.int64), np.empty((count, count))
+        for one in range(count):
+            examples[one] = members[starts[row] + one * size // count]
+            for other in range(one + 1):
+                cosines[one, other] = cosines[other, one] = _cosine(signs, examples[one], examples[other])
+        for one, inside in enumerate(inliers(cosines, OUTLIERS, np.ones(count))):
+            for bit in range(signs.shape[1] * inside):
+                totals[row, bit] += signs[examples[one], bit]
     return totals
 
 
-def _cosine(a: np.ndarray, b: np.ndarray) -> float:
-    """Of the signs of two vectors."""
-    return 1 - 2 * np.count_nonzero((a > 0) != (b > 0)) / BITS
+@compiled
+def _merge(totals: np.ndarray) -> np.ndarray:
+    """Add each class to the first earlier one that is near-equal, if any. Gives which classes are left."""
+    kept = np.ones(len(totals), np.bool_)
+    for row in range(len(totals)):
+        for earlier in range(row):
+            if kept[row] and kept[earlier] and _cosine(totals, row, earlier) >= NEAR_EQUAL:
+                kept[row] = False
+                for bit in range(totals.shape[1]):
+                    totals[earlier, bit] += totals[row, bit]
+    return kept
+
+
+@compiled
+def _cosine(rows: np.ndarray, one: int, other: int) -> float:
+    """Of the signs of two rows."""
+    differing = np.int16(0)  # narrow, so that one vector instruction counts many
+    for bit in range(rows.shape[1]):
+        differing = np.int16(differing + ((rows[one, bit] > 0) != (rows[other, bit] > 0)))
+    return 1 - 2 * float(differing) / rows.shape[1]
 
 
 def _columns(matrix: csr_array, row: int) -> np.ndarray:
     return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
-
-
-def _spread(items: np.ndarray, most: int) -> np.ndarray:
-    """At most so many items, evenly spaced."""
-    return items if len(items) <= most else items[np.arange(most) * len(items) // most]

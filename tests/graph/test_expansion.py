@@ -7,10 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
+from sklearn.svm import OneClassSVM
 
 from picsearch.graph import expansion
 from picsearch.visual.classes import reference_classes
-from picsearch.visual.inliers import inliers
+from picsearch.visual.inliers import TOLERANCE, inliers
 
 TAGS = 9
 collections = st.lists(st.sets(st.integers(0, TAGS - 1)), min_size=1, max_size=25)
@@ -79,9 +81,22 @@ def test_the_svm_drops_strays():
     random = np.random.default_rng(0)
     bits = np.vstack([around(random.random(512) < 0.5, 40, random), random.random((3, 512)) < 0.5])
     signs = bits * 2.0 - 1
-    kept = inliers(signs @ signs.T / 512, 0.2)
+    kept = inliers(signs @ signs.T / 512, 0.2, np.ones(43))
     assert kept[:40].sum() >= 34
     assert not kept[40:].any()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_svm_keeps_what_libsvm_keeps(seed):
+    random = np.random.default_rng(seed)
+    count, nu = random.integers(3, 120), random.uniform(0.1, 0.5)
+    points = normalize(random.normal(1, 1, (count, 12))[random.integers(count, size=count)])  # some are equal
+    weights = 1 / np.sqrt(1 + np.arange(count) * (seed % 2))
+    decisions = OneClassSVM(gamma=0.5, nu=nu, tol=1e-9).fit(points, sample_weight=weights).decision_function(points)
+    kept = inliers(points @ points.T, nu, weights)
+    assert kept[decisions > -1e-6].all()
+    assert not kept[decisions < -5 * TOLERANCE].any()
+    assert weights[~kept].sum() <= nu * weights.sum()
 
 
 def test_classes_recover_planted_senses_and_merge_equal_ones():
