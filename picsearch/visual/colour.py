@@ -1,4 +1,4 @@
-"""Turn any of Pillow's modes into the sRGB that a viewer shows on a white page."""
+"""Turn any of Pillow's modes into the sRGB that a viewer shows: on a white page, unless that would hide a shape."""
 
 import io
 from functools import lru_cache
@@ -7,6 +7,10 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
 USUAL_WHITES = (1.0, 255.0, 65535.0)  # 32-bit samples do not state their range
+SAMPLE_SIDE = 256  # of the copy on which a shape's outline is looked at
+VISIBLE, PALE = 64, 240  # the least alpha of a shape, and the level from which it is lost on white
+PALE_OUTLINE = 0.2  # the share of an outline that may be lost, as highlights are
+DARK_PAGE = "#606060"  # shows white and black parts alike
 
 
 def white_level(image: Image.Image) -> float | None:
@@ -20,15 +24,27 @@ def white_level(image: Image.Image) -> float | None:
     return None
 
 
-def flatten(image: Image.Image, white: float | None) -> Image.Image:
-    """The picture as 8-bit L, RGB or CMYK, with white behind whatever was clear."""
+def backdrop(image: Image.Image) -> str:
+    """The colour to put behind what is clear: white, but for a white shape."""
+    if not image.has_transparency_data or white_level(image):
+        return "white"
+    size = (min(image.width, SAMPLE_SIDE), min(image.height, SAMPLE_SIDE))
+    sample = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGBA"))
+    shape = np.pad(sample[..., 3] >= VISIBLE, 1, mode="edge")
+    outline = shape[1:-1, 1:-1] & ~(shape[:-2, 1:-1] & shape[2:, 1:-1] & shape[1:-1, :-2] & shape[1:-1, 2:])
+    pale = sample[outline, :3].min(axis=1) >= PALE
+    return DARK_PAGE if pale.sum() > PALE_OUTLINE * len(pale) else "white"
+
+
+def flatten(image: Image.Image, white: float | None, page_colour: str) -> Image.Image:
+    """The picture as 8-bit L, RGB or CMYK, with a page behind whatever was clear."""
     if white is not None:
         return _to_8_bits(image, white)
     mode = "L" if image.mode in ("1", "L", "LA") else "CMYK" if image.mode == "CMYK" else "RGB"
     if not image.has_transparency_data:
         return image if image.mode == mode else image.convert(mode)
     clear = image.convert("RGBA")
-    page = Image.new("RGB", image.size, "white")
+    page = Image.new("RGB", image.size, page_colour)
     page.paste(clear, mask=clear)
     return page.convert(mode)
 

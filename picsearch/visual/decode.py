@@ -5,8 +5,9 @@ import math
 import os
 import stat
 import struct
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from PIL import ExifTags, Image, ImageFile
 
 from picsearch.errors import UnreadablePicture
 from picsearch.picture import ImageSource
-from picsearch.visual.colour import flatten, to_srgb, white_level
+from picsearch.visual.camera import Shot, read_shot
+from picsearch.visual.colour import backdrop, flatten, to_srgb, white_level
+from picsearch.visual.jpeg import END, START, has_all_scans, with_fillers
 from picsearch.visual.oversize import PAST_THE_LIMIT, at_any_size, one_large_picture
 
 MAX_PIXELS = 300_000_000  # above any camera's and phone's panorama; 1.2 GB where a format has no reduced decoding
@@ -41,11 +44,13 @@ QUARTER_TURNS = (5, 6, 7, 8)
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
-    """A small upright sRGB copy of a picture, and the upright size of the original."""
+    """A small upright sRGB copy of a picture, the upright size of the original, and what its header says."""
 
     pixels: Image.Image
     width: int
     height: int
+    format: str | None = None
+    shot: Shot | None = None
 
 
 def decode(source: ImageSource, side: int = 256) -> Decoded:
@@ -54,17 +59,46 @@ def decode(source: ImageSource, side: int = 256) -> Decoded:
 
 
 def _decode(source: ImageSource, side: int) -> Decoded:
-    with _unreadable_on_error(), open_image(source) as image:
+    with _unreadable_on_error():
+        try:
+            return _decode_whole(source, side)
+        except OSError:
+            if not _first_bytes(source).startswith(START):
+                raise
+            jpeg = (source if isinstance(source, bytes) else Path(source).read_bytes()).removesuffix(END[:1])
+            if not _lacks_only_its_end(jpeg):
+                raise
+        return _decode_whole(jpeg + END, side)
+
+
+def _decode_whole(source: ImageSource, side: int) -> Decoded:
+    with open_image(source) as image:
         width, height = image.size
-        with one_large_picture if width * height > LARGE_PIXELS else nullcontext():
+        with _room_for(image):
             _load(image, side)
             orientation = _orientation(image)
             pixels = _reduce(image.transpose(TO_UPRIGHT[orientation]) if orientation in TO_UPRIGHT else image, side)
-            profile = image.info.get("icc_profile")
+            profile, shot = image.info.get("icc_profile"), read_shot(image, width, height)
             image.close()  # frees the pixels before the next large picture may start
         if orientation in QUARTER_TURNS:
             width, height = height, width
-        return Decoded(to_srgb(pixels, profile), width, height)
+        return Decoded(to_srgb(pixels, profile), width, height, image.format, shot)
+
+
+def _lacks_only_its_end(jpeg: bytes) -> bool:
+    """Whether the decoder has all that it needs: then no filler before the end marker changes a pixel."""
+    if not has_all_scans(jpeg):
+        return False
+    checksums = set()
+    for filled in with_fillers(jpeg):
+        with open_image(filled) as image, _room_for(image):
+            checksums.add(zlib.crc32(image.tobytes()))
+    return len(checksums) == 1
+
+
+def _room_for(image: Image.Image) -> AbstractContextManager:
+    """Wait for a large picture's turn."""
+    return one_large_picture if image.width * image.height > LARGE_PIXELS else nullcontext()
 
 
 def open_image(source: ImageSource) -> ImageFile.ImageFile:
@@ -110,8 +144,10 @@ def _opener(prefix: bytes) -> Callable[..., ImageFile.ImageFile]:
     if not prefix:
         raise UnreadablePicture("the file is empty; replace it with a sound copy")
     if prefix[4:8] == b"ftyp" and prefix[8:12] in HEIC_BRANDS and b"avif" not in prefix:
-        from pillow_heif import HeifImageFile  # used directly: registering it would change the host's Pillow
-
+        try:
+            from pillow_heif import HeifImageFile  # used directly: registering it would change the host's Pillow
+        except ImportError as error:
+            raise UnreadablePicture("a HEIC file needs the package pillow-heif; install it") from error
         return HeifImageFile
     Image.preinit()
     for name in FORMATS:
@@ -146,10 +182,10 @@ def _reduction(image: Image.Image, side: int) -> int:
 
 def _reduce(image: Image.Image, side: int) -> Image.Image:
     """An opaque 8-bit copy of about `side` pixels a side, made strip by strip."""
-    factor, white = _reduction(image, side), white_level(image)
+    factor, white, page = _reduction(image, side), white_level(image), backdrop(image)
     rows = factor * max(1, STRIP_PIXELS // (image.width * factor))
     strips = [
-        flatten(image.crop((0, top, image.width, min(top + rows, image.height))), white).reduce(factor)
+        flatten(image.crop((0, top, image.width, min(top + rows, image.height))), white, page).reduce(factor)
         for top in range(0, image.height, rows)
     ]
     reduced = Image.new(strips[0].mode, (strips[0].width, math.ceil(image.height / factor)))

@@ -3,6 +3,7 @@
 import io
 import os
 import struct
+import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -59,7 +60,7 @@ def test_a_turned_picture_equals_its_upright_copy(format, orientation, tmp_path)
     exif[ExifTags.Base.Orientation] = orientation
     path = tmp_path / "turned"
     path.write_bytes(saved(stored, format, exif=exif))
-    assert decode(path) == decode(saved(ImageOps.exif_transpose(stored)))
+    assert decode(path) == decode(saved(ImageOps.exif_transpose(stored), format))
 
 
 @pytest.mark.parametrize("format", ["JPEG", "WEBP", "AVIF"])
@@ -178,6 +179,59 @@ def test_a_cut_off_file_is_refused(format):
     file = saved(photo(300, 200), format)
     with pytest.raises(UnreadablePicture, match="cannot decode"):
         decode(file[: len(file) * 2 // 3])
+
+
+JPEG_KINDS = [{}, {"progressive": True}, {"restart_marker_blocks": 2}, {"optimize": True, "subsampling": 0}]
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+def test_a_jpeg_may_lack_its_end_marker_or_go_on_after_it(options, tmp_path):
+    file = saved(photo(900, 700), "JPEG", **options)
+    (tmp_path / "open.jpg").write_bytes(file[:-2])
+    for source in (tmp_path / "open.jpg", file[:-1], file + b"a video \xff\xda"):
+        assert decode(source) == decode(file)
+
+
+@pytest.mark.parametrize("options", JPEG_KINDS)
+def test_a_jpeg_that_lacks_more_is_refused(options):
+    file = saved(photo(), "JPEG", **options)
+    for end in range(100, len(file) - 10, 23):
+        with pytest.raises(UnreadablePicture, match="cannot decode"):
+            decode(file[:end])
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
+def test_a_white_shape_on_a_clear_ground_keeps_its_shape(mode):
+    logo = Image.new("RGBA", (90, 60))
+    logo.paste("white", (10, 10, 40, 50))
+    logo.paste("black", (50, 10, 80, 50))
+    assert pixels(saved(logo.convert(mode)))[30, [5, 20, 60], 0].tolist() == [96, 255, 0]
+    logo.paste("black", (8, 8, 42, 52))
+    logo.paste("white", (10, 10, 40, 50))
+    assert pixels(saved(logo.convert(mode)))[30, [5, 9, 20], 0].tolist() == [255, 0, 255]
+
+
+def heic(image, **options):
+    from pillow_heif import from_pillow
+
+    from_pillow(image).save(file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+def test_a_heic_file_is_turned_upright_once():
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    decoded = decode(heic(photo().rotate(90, expand=True), exif=exif.tobytes()))
+    assert (decoded.width, decoded.height, decoded.format) == (120, 80, "HEIF")
+    assert np.abs(np.asarray(decoded.pixels, int) - photo()).mean() < 10
+
+
+def test_without_its_package_a_heic_file_is_reported_and_the_rest_works(ps, tmp_path, monkeypatch):
+    (tmp_path / "a.heic").write_bytes(heic(photo()))
+    photo().save(tmp_path / "b.jpg")
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    assert ps.index(tmp_path).failed == {"a.heic": "a HEIC file needs the package pillow-heif; install it"}
+    assert [hit.key for hit in ps.similar(image=tmp_path / "b.jpg", by="look", cutoff=None)] == ["b.jpg"]
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
