@@ -1,15 +1,19 @@
 """Installing and upgrading, in one transaction: Alembic's migrations, the files of sql/, then any backfills."""
 
 import io
+import runpy
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psycopg
-from psycopg.types.numeric import Oid
 
 from picsearch.database.database import Database
+from picsearch.database.grants import keeping_grants
+from picsearch.database.replacing import replace
 from picsearch.database.session import Session
 from picsearch.database.statements import REVISION
 from picsearch.errors import Busy, DatabaseError
@@ -25,14 +29,12 @@ SETTINGS = {
 PAUSE = 0.7  # seconds between its tries
 PATIENCE = 60  # seconds
 HELD_UP = (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected)
+OWNER = "SELECT tableowner FROM pg_tables WHERE (schemaname, tablename) = ('picsearch', 'settings')"
 
-FUNCTIONS = "SELECT oid, xmin::text FROM pg_proc WHERE pronamespace = 'picsearch'::regnamespace"
-# Of the functions that the scripts left alone: private ones, and earlier signatures of public ones.
-OBSOLETE = """
-SELECT oid::regprocedure::text FROM pg_proc old
-WHERE oid = ANY (%(untouched)s) AND (starts_with(proname, '_') OR EXISTS (
-    SELECT FROM pg_proc WHERE (pronamespace, proname) = (old.pronamespace, old.proname) AND oid <> ALL (%(untouched)s)))
-"""
+
+class _Scripts(NamedTuple):
+    types: str
+    others: str
 
 
 def upgrade(database: Database) -> None:
@@ -46,70 +48,44 @@ def upgrade(database: Database) -> None:
     raise Busy("A recompute or a long transaction is using picsearch. Upgrade when it has ended.")
 
 
-def _scripts() -> list[str]:
-    """The script that makes the row types anew, and then the others."""
+def _scripts() -> _Scripts:
     paths = [path for folder in FOLDERS for path in sorted((FILES / "sql" / folder).rglob("*.sql"))]
-    types = [FILES / "sql" / "reset.sql", *(path for path in paths if path.stem == "types")]
-    others = [path.read_text(encoding="utf-8") for path in paths if path not in types]
-    return ["".join(path.read_text(encoding="utf-8") for path in types), *others]
+    types = [path for path in paths if path.stem == "types"]
+    return _Scripts(_read(types), _read(path for path in paths if path not in types))
 
 
-def _upgrade(session: Session, scripts: list[str]) -> None:
-    digest = _digest(scripts)
+def _read(paths: Iterable[Path]) -> str:
+    return "\n;".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+def _upgrade(session: Session, scripts: _Scripts) -> None:
+    digest = " ".join(str(zlib.crc32(script.encode())) for script in scripts)
     if _installed(session) == (REVISION, digest):
         return
     session.execute("SELECT pg_advisory_xact_lock(%s)", [LOCK])
     revision, applied = _installed(session)  # another process may have got there first
     if (revision, applied) == (REVISION, digest):
         return
-    hosts = {name: session.value("SELECT current_setting(%s)", [name]) for name in SETTINGS}
-    _configure(session, SETTINGS)
-    if revision is None:
-        _prepare(session)
-    elif revision > REVISION:
-        session.execute("SELECT picsearch._require(%s)", [REVISION])  # which says that this library is older
-    else:
-        session.execute("LOCK picsearch.alembic_version")  # every call reads it first, so none sees half an upgrade
-    if revision != REVISION:
-        session.execute(_migrations(revision))
-    _apply(session, scripts, same_types=applied is not None and applied.split()[0] == digest.split()[0])
-    for backfill in _backfills(revision):
-        session.execute(backfill)
-    session.execute("SELECT picsearch._remember('sql', %s)", [digest])
-    _configure(session, hosts)
-
-
-def _configure(session: Session, settings: dict[str, str]) -> None:
-    for setting in settings.items():
-        session.execute("SELECT set_config(%s, %s, true)", setting)
-
-
-def _digest(scripts: list[str]) -> str:
-    """A checksum of the first script, which makes the types, and one of the others."""
-    return f"{zlib.crc32(scripts[0].encode())} {zlib.crc32(''.join(scripts[1:]).encode())}"
-
-
-def _apply(session: Session, scripts: list[str], same_types: bool) -> None:
-    """Skip the first script if possible: it drops the private functions, which callers in plain SQL may be in."""
-    if same_types:
-        with suppress(psycopg.ProgrammingError), session.savepoint():  # such as a function with a new result type
-            return _replace(session, scripts[1:])
-    return _replace(session, scripts)
-
-
-def _replace(session: Session, scripts: list[str]) -> None:
-    """Run scripts, and drop the functions that they no longer make."""
-    before = set(session.rows(FUNCTIONS))
-    for script in scripts:
-        session.execute(script)
-    untouched = [Oid(oid) for oid, _ in before.intersection(session.rows(FUNCTIONS))]
-    for (function,) in session.rows(OBSOLETE, {"untouched": untouched}):
-        session.execute(f"DROP FUNCTION {function}")
+    with session.settings(SETTINGS | ({"role": session.value(OWNER)} if revision else {})):
+        if revision is None:
+            _prepare(session)
+        elif revision > REVISION:
+            session.execute("SELECT picsearch._require(%s)", [REVISION])  # which says that this library is older
+        else:
+            session.execute("LOCK picsearch.alembic_version")  # every call reads it first, so none sees half an upgrade
+        with keeping_grants(session):
+            if revision != REVISION:
+                session.execute(_migrations(revision))
+            # New types replace the private functions that take them, which callers in plain SQL may be in.
+            same_types = applied is not None and applied.split()[0] == digest.split()[0]
+            replace(session, None if same_types else scripts.types, scripts.others)
+            _backfill(session, revision)
+        session.execute("SELECT picsearch._remember('sql', %s)", [digest])
 
 
 def _installed(session: Session) -> tuple[str | None, str | None]:
     """The schema's revision, and the digest of the SQL that was applied to it."""
-    if not session.value("SELECT true FROM pg_tables WHERE (schemaname, tablename) = ('picsearch', 'settings')"):
+    if session.value(OWNER) is None:
         return None, None
     return session.rows("SELECT version_num, picsearch._setting('sql') FROM picsearch.alembic_version")[0]
 
@@ -143,7 +119,12 @@ def _migrations(revision: str | None) -> str:
     return script.getvalue()
 
 
-def _backfills(revision: str | None) -> list[str]:
-    """What the migrations after a revision have left to do until the new functions are there."""
-    paths = sorted((FILES / "alembic" / "versions").glob("*/backfill/*.sql"))
-    return [path.read_text(encoding="utf-8") for path in paths if path.parents[1].name > (revision or "")]
+def _backfill(session: Session, revision: str | None) -> None:
+    """Do what the migrations after a revision have left until the new functions are there."""
+    for path in sorted((FILES / "alembic" / "versions").glob("*/backfill/*")):
+        if path.parents[1].name <= (revision or ""):
+            continue
+        if path.suffix == ".sql":
+            session.execute(_read([path]))
+        elif path.suffix == ".py":
+            runpy.run_path(str(path))["backfill"](session)

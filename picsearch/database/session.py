@@ -1,7 +1,7 @@
 """One transaction's connection, as the jobs use it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import psycopg
@@ -20,6 +20,15 @@ class Session:
     def execute(self, sql: str, parameters: Parameters = None) -> psycopg.Cursor:
         """Run some SQL, with no prepared statement: PgBouncer may hand the next transaction another connection."""
         return Cursor(self._connection).execute(sql, parameters, prepare=False)
+
+    def execute_verbatim(self, sql: str) -> psycopg.Cursor:
+        """Run SQL that holds a host's own text or names."""
+        return Cursor(self._connection).execute(sql, prepare=False)
+
+    def execute_generated(self, query: str, parameters: Parameters = None) -> None:
+        """Run the statements that a query gives, one a row."""
+        if statements := [statement for (statement,) in self.rows(query, parameters) if statement]:
+            self.execute_verbatim(";".join(statements))
 
     def rows(self, sql: str, parameters: Parameters = None) -> list[tuple]:
         """All the rows of a query."""
@@ -48,3 +57,15 @@ class Session:
     def savepoint(self) -> AbstractContextManager:
         """A part of the transaction that may fail alone."""
         return self._connection.transaction()
+
+    @contextmanager
+    def settings(self, settings: Mapping[str, str]) -> Iterator[None]:
+        """Change settings for a while. After a failure, the rollback puts them back."""
+        hosts = {name: self.value("SELECT current_setting(%s)", [name]) for name in settings}
+        self._configure(settings)
+        yield
+        self._configure(hosts)
+
+    def _configure(self, settings: Mapping[str, str]) -> None:
+        for setting in settings.items():
+            self.execute("SELECT set_config(%s, %s, true)", setting)

@@ -1,5 +1,6 @@
 """Installing and upgrading. A later release is a copy of sql/ and alembic/ with a change."""
 
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -25,15 +26,10 @@ CREATE EVENT TRIGGER pause ON ddl_command_end WHEN TAG IN ('{}') EXECUTE FUNCTIO
 SELECT pg_advisory_lock(1)
 """
 PAUSED = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
-CATALOGUE = """
-SELECT relname, obj_description(t.oid, 'pg_class'),
-    ARRAY(SELECT (column_name, udt_name, character_maximum_length, collation_name, is_nullable, column_default,
-                  is_identity, col_description(t.oid, ordinal_position))::text
-          FROM information_schema.columns WHERE (table_schema, table_name) = ('picsearch', relname) ORDER BY 1),
-    ARRAY(SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = t.oid ORDER BY 1),
-    ARRAY(SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = t.oid ORDER BY 1)
-FROM pg_class t WHERE relnamespace = 'picsearch'::regnamespace AND relkind = 'r' AND relname <> 'alembic_version'
-ORDER BY 1
+LATER = """
+CREATE OR REPLACE FUNCTION picsearch.later("like" text, cutoff anycompatible DEFAULT 'auto'::text {})
+RETURNS TABLE (key text, "from" text {}) LANGUAGE sql STABLE AS 'SELECT $1, $2::text {}';
+COMMENT ON FUNCTION picsearch.later IS 'This fails while there are two of the name';
 """
 UPGRADE = "picsearch.connect(sys.argv[1]).upgrade()"
 OUTDATE = "UPDATE picsearch.settings SET value = 'of an earlier release' WHERE name = 'sql'"
@@ -88,7 +84,9 @@ def test_a_backfill_runs_once_after_the_new_functions(ps, sql, release, monkeypa
     (versions / "9999_later.py").write_text(MIGRATION.format(statements.REVISION))
     (versions / "9999" / "backfill").mkdir(parents=True)
     (versions / "9999" / "backfill" / "1.sql").write_text("UPDATE picsearch.pictures SET later = picsearch._later()")
-    (versions / "9999" / "backfill" / "2.sql").write_text("UPDATE picsearch.pictures SET later = later || '%'")
+    (versions / "9999" / "backfill" / "2.py").write_text(
+        """def backfill(session): session.execute("UPDATE picsearch.pictures SET later = later || '%'")"""
+    )
     add_function(release, "_later()", "text")
     for module in (database, schema, statements):
         monkeypatch.setattr(module, "REVISION", "9999")
@@ -112,6 +110,49 @@ def test_functions_follow_the_scripts(ps, sql, release):
         add_function(release, signature, result)
         ps.upgrade()
         assert set(sql(found)) == {("hosts_own() integer",), (f"{signature} {result}",)}
+
+
+def test_a_hosts_views_and_grants_survive_new_parameters_and_columns(role, ps, url, sql, release):
+    def publish(parameters, columns):
+        (release / "sql" / "api" / "later.sql").write_text(LATER.format(parameters, *columns))
+        with picsearch.connect(f"{url}&options=-crole%3D{owner}") as client:
+            client.upgrade()
+
+    def functions():
+        return [re.sub(r"\d+", "N", name) for (name,) in sql("SELECT proname FROM pg_proc WHERE proname ~ 'later'")]
+
+    owner, analyst = role(), role()
+    sql(f"DROP SCHEMA picsearch CASCADE; CREATE SCHEMA picsearch AUTHORIZATION {owner}; CREATE SCHEMA own")
+    sql(f"GRANT ALL ON SCHEMA own TO {owner}, {analyst}")
+    publish("", ["", ""])
+    sql(f"REVOKE ALL ON FUNCTION picsearch.later FROM PUBLIC; GRANT EXECUTE ON FUNCTION picsearch.later TO {analyst}")
+    sql(f"GRANT USAGE ON SCHEMA picsearch TO {analyst}; SET ROLE {owner}")
+    sql("CREATE VIEW own.ours WITH (security_barrier) AS SELECT * FROM picsearch.later('a', cutoff => 0.5)")
+    sql(f"GRANT SELECT ON own.ours TO {analyst}; SET ROLE {analyst}")
+    sql("CREATE VIEW own.theirs AS SELECT * FROM picsearch.later('b')")
+    sql("CREATE MATERIALIZED VIEW own.kept AS SELECT * FROM picsearch.later('c')")
+    sql("CREATE FUNCTION own.counted() RETURNS bigint RETURN (SELECT count(*) FROM picsearch.later('d'))")
+    for parameters, columns in [(", more integer DEFAULT 1", ["", ""]), (", more integer DEFAULT 1", [", n int", ", 1"])]:
+        publish(parameters, columns)
+        sql("REFRESH MATERIALIZED VIEW own.kept")
+        assert sql("TABLE own.ours UNION ALL TABLE own.theirs UNION ALL TABLE own.kept") == [
+            ("a", "0.5"),
+            ("b", "auto"),
+            ("c", "auto"),
+        ]
+        assert sql("SELECT own.counted()") == [(1,)]
+        assert sorted(functions()) == ["_former_N_later", "later"]
+        assert sql("SELECT has_function_privilege('public', oid, 'EXECUTE') FROM pg_proc WHERE proname = 'later'") == [
+            (False,)
+        ]
+    assert sql("SELECT * FROM picsearch.later('e', more => 2)") == [("e", "auto", 1)]
+    assert sql("SELECT reloptions FROM pg_class WHERE relname = 'ours'") == [(["security_barrier=true"],)]
+    sql(f"RESET ROLE; DROP OWNED BY {analyst}; {OUTDATE}")
+    ps.upgrade()
+    assert functions() == ["later"]
+    assert sql("SELECT DISTINCT proowner::regrole::text FROM pg_proc WHERE pronamespace = 'picsearch'::regnamespace") == [
+        (owner,)
+    ]
 
 
 def test_calls_go_on_during_upgrades(ps, url, sql, release):
@@ -150,7 +191,7 @@ def test_an_upgrade_gives_way_to_a_long_transaction(ps, url, sql, monkeypatch):
 def test_a_killed_upgrade_changes_nothing(ps, url, sql):
     sql(OUTDATE)
     with undisturbed(url) as traffic:
-        for statement in ("DROP FUNCTION", "CREATE TRIGGER", "CREATE VIEW"):
+        for statement in ("ALTER ROUTINE", "CREATE TRIGGER", "CREATE VIEW"):
             sql(PAUSE.format(statement))
             with child(UPGRADE, url):
                 wait_until(lambda: query(url, PAUSED))
