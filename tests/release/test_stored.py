@@ -49,7 +49,7 @@ def test_words_are_found(ps):
         return set(keys(ps.search(words, expand=False, limit=100, **options)))
 
     assert found("boat") == found("BOATS") == BOATS
-    assert found("cafe") == {picture["key"] for picture in ANSWERS["pictures"] if "Café" in picture["tags"]}
+    assert found("cafe") == {picture["key"] for picture in ANSWERS["pictures"] if "Café" in str(picture)}
     assert found("added") == found("adding") == {each["key"] for each in ANSWERS["pictures"] if each["description"]}
     assert found('"apple number 3"') == {"apple-3"}
     assert found("猫") == {"p2", "p5", "p8"}
