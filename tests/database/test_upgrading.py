@@ -132,7 +132,10 @@ def test_a_hosts_views_and_grants_survive_new_parameters_and_columns(role, ps, u
     sql("CREATE VIEW own.theirs AS SELECT * FROM picsearch.later('b')")
     sql("CREATE MATERIALIZED VIEW own.kept AS SELECT * FROM picsearch.later('c')")
     sql("CREATE FUNCTION own.counted() RETURNS bigint RETURN (SELECT count(*) FROM picsearch.later('d'))")
-    for parameters, columns in [(", more integer DEFAULT 1", ["", ""]), (", more integer DEFAULT 1", [", n int", ", 1"])]:
+    for parameters, columns in [
+        (", more integer DEFAULT 1", ["", ""]),
+        (", more integer DEFAULT 1", [", n int", ", 1"]),
+    ]:
         publish(parameters, columns)
         sql("REFRESH MATERIALIZED VIEW own.kept")
         assert sql("TABLE own.ours UNION ALL TABLE own.theirs UNION ALL TABLE own.kept") == [
@@ -150,9 +153,9 @@ def test_a_hosts_views_and_grants_survive_new_parameters_and_columns(role, ps, u
     sql(f"RESET ROLE; DROP OWNED BY {analyst}; {OUTDATE}")
     ps.upgrade()
     assert functions() == ["later"]
-    assert sql("SELECT DISTINCT proowner::regrole::text FROM pg_proc WHERE pronamespace = 'picsearch'::regnamespace") == [
-        (owner,)
-    ]
+    assert sql(
+        "SELECT DISTINCT proowner::regrole::text FROM pg_proc WHERE pronamespace = 'picsearch'::regnamespace"
+    ) == [(owner,)]
 
 
 def test_calls_go_on_during_upgrades(ps, url, sql, release):

@@ -30,7 +30,8 @@ TOPICS = {
 }
 PHOTOS = """
 CREATE TABLE photos (id integer PRIMARY KEY, title text, labels text[], owner integer, hidden boolean);
-INSERT INTO photos SELECT n, 'Photo ' || n, ARRAY['beach', 'sea', 'wave' || n % 2], 7, false FROM generate_series(1, 4) n
+INSERT INTO photos
+SELECT n, 'Photo ' || n, ARRAY['beach', 'sea', 'wave' || n % 2], 7, false FROM generate_series(1, 4) n
 """
 SELECT = "SELECT id AS key, title, labels AS tags, owner FROM photos WHERE NOT hidden"
 # What must be the same after an upgrade.
