@@ -22,9 +22,9 @@ RECALL_QUERIES = 20
 
 # Every picture's exact score, with no shortlist and no cells.
 EXHAUSTIVE = """
-SELECT (picsearch._page(picsearch._scored(
-    picsearch._with_weights(picsearch._subject(%s, NULL, NULL, %s, 'code', 'cosine')),
-    ARRAY(SELECT id FROM picsearch.pictures)), NULL, NULL, %s))[%s].score
+SELECT (picsearch._best(
+    picsearch._subjects(picsearch._comparison(%s, 'code', 'cosine'), ARRAY[%s], NULL, NULL, NULL, NULL),
+    ARRAY(SELECT id FROM picsearch.pictures), true, NULL, %s))[%s].score
 """
 
 
@@ -93,7 +93,7 @@ def sweep(url: str, queries: int, seed: int) -> None:
 
 def recall(ps: picsearch.Client, connection: psycopg.Connection, key: str, by: str, top: int) -> float:
     """The share of a list that scores as well as the exhaustive list's last."""
-    [(least,)] = connection.execute(EXHAUSTIVE, [key, by, top, top])
+    [(least,)] = connection.execute(EXHAUSTIVE, [by, key, top, top])
     hits = ps.similar(key, by=by, limit=top, cutoff=None)
     return sum(hit.score >= least for hit in hits) / (top if least else max(len(hits), 1))
 

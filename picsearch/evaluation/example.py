@@ -11,7 +11,7 @@ TRIED = 20  # queries, for one that finds a relevant picture
 FEWER_CANDIDATES = 100  # what the silhouette cutoff splits, for descriptors and tags
 SILHOUETTES = """
     SELECT threshold, silhouette FROM picsearch._silhouettes(
-        picsearch._subject(%s, NULL, NULL, %s, %s, %s, %s),
+        picsearch._subject(picsearch._comparison(%s, %s, %s, %s), %s, NULL, NULL, NULL),
         ARRAY(SELECT (id, key, score, NULL, NULL)::picsearch.ranked
               FROM unnest(%s::text[], %s::float8[]) WITH ORDINALITY c (key, score, place)
               JOIN picsearch.pictures USING (key) WHERE score > 0 ORDER BY place),
@@ -33,6 +33,6 @@ def _silhouettes(lists: Lists, ranking: Ranking, key: str) -> list[list[float]]:
     """The silhouette of the similar group, at each threshold that leaves a candidate on both sides."""
     count = CANDIDATES if ranking.by == "look" and ranking.signature in ("code", "hash16") else FEWER_CANDIDATES
     keys, scores = lists.rank(ranking, key)
-    subject = [key, ranking.by, ranking.signature, ranking.metric, lists.keyword(key) if ranking.searches else None]
+    subject = [ranking.by, ranking.signature, ranking.metric, lists.keyword(key) if ranking.searches else None, key]
     with lists.client.database.transaction() as session:
         return [list(row) for row in session.rows(SILHOUETTES, [*subject, keys[:count], scores[:count].tolist()])]

@@ -12,6 +12,8 @@ from picsearch.query.arguments import Cutoff, Where, optional_text, text
 from picsearch.query.pictures import extractor
 from picsearch.results import Hit, Results
 
+Keys = str | Iterable[str]
+
 
 def look_of(image: ImageSource | None, embedding: Iterable[float] | None) -> Steps[str | None]:
     """The signatures of a picture that is not stored, as JSON."""
@@ -21,25 +23,30 @@ def look_of(image: ImageSource | None, embedding: Iterable[float] | None) -> Ste
     return json.dumps((yield partial(extracting.subject, image, embedding)))
 
 
-def fetch_page(
-    function: str,
-    subject: list[Any],
-    by: str,
-    signature: str,
-    metric: str,
-    cutoff: Cutoff,
-    where: Where,
-    limit: int,
-    cursor: str | None,
-) -> Steps[Results]:
-    """One page from a SQL function that takes a subject and then the options that all lists share."""
-    values = [
-        *subject,
-        *(text("by", by), text("signature", signature), text("metric", metric)),
-        *(arguments.cutoff(cutoff), arguments.where(where), optional_text("cursor", cursor)),
-        arguments.limit(limit),
-    ]
-    rows = yield Statement(f"SELECT * FROM picsearch.{function}({', '.join(['%s'] * len(values))})", values)
+def keys_of(name: str, keys: Keys | None) -> list[str] | None:
+    """One key or several, as a list."""
+    if keys is None:
+        return None
+    several = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
+    return [text(name, key) for key in keys] if several else [text(name, keys)]
+
+
+def comparison(by: str, signature: str, metric: str, cutoff: Cutoff, where: Where) -> dict[str, Any]:
+    """The arguments that all lists share, by their names in SQL."""
+    return {
+        "by": text("by", by),
+        "signature": text("signature", signature),
+        "metric": text("metric", metric),
+        "cutoff": arguments.cutoff(cutoff),
+        "filter": arguments.where(where),
+    }
+
+
+def fetch_page(function: str, limit: int, cursor: str | None, **named: Any) -> Steps[Results]:
+    """One page from a SQL function that takes these arguments, and gives a row with no key for an empty page."""
+    named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
+    places = ", ".join(f'"{name}" => %s' for name in named)
+    rows = yield Statement(f"SELECT * FROM picsearch.{function}({places})", list(named.values()))
     hits = [
         Hit(row["key"], float(row["score"]), row["title"], row["attributes"], row["reason"], row["via"])
         for row in rows

@@ -7,12 +7,12 @@ from picsearch.database.statements import Statement, Steps
 from picsearch.picture import ImageSource
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where, optional_text, text, texts
-from picsearch.query.lists import fetch_page, look_of
+from picsearch.query.lists import Keys, comparison, fetch_page, keys_of, look_of
 from picsearch.results import Explanation, Results, TagPair
 
 
 def similar(
-    key: str | None = None,
+    key: Keys | None = None,
     by: str = "both",
     signature: str = "code",
     limit: int = 20,
@@ -24,11 +24,16 @@ def similar(
     embedding: Iterable[float] | None = None,
     metric: str = "cosine",
     cursor: str | None = None,
+    unlike: Keys | None = None,
 ) -> Steps[Results]:
-    """The pictures most like a stored one, or like the `tags`, `image` or `embedding` of one that is not stored."""
-    look = yield from look_of(image, embedding)
-    subject = [optional_text("key", key), None if tags is None else texts("tags", tags), look]
-    return (yield from fetch_page("_similar", subject, by, signature, metric, cutoff, where, limit, cursor))
+    """The pictures most like stored ones, or like the `tags`, `image` or `embedding` of another, and not `unlike`."""
+    named = comparison(by, signature, metric, cutoff, where) | {
+        "picture": keys_of("key", key),
+        "unlike": keys_of("unlike", unlike),
+        "tags": None if tags is None else texts("tags", tags),
+        "look": (yield from look_of(image, embedding)),
+    }
+    return (yield from fetch_page("similar_page", limit, cursor, **named))
 
 
 def explain(key: str, other: str, where: Where = None) -> Steps[Explanation]:

@@ -7,8 +7,8 @@ DECLARE
     predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
     p CONSTANT picsearch.pictures := picsearch._picture(picture, predicate);
     q CONSTANT picsearch.pictures := picsearch._picture(other, predicate);
-    s CONSTANT picsearch.subject :=
-        picsearch._with_weights(picsearch._subject(picture, NULL, NULL, 'both', 'code', 'cosine'));
+    s CONSTANT picsearch.subject := picsearch._with_weights(
+        picsearch._subject(picsearch._comparison('both', 'code', 'cosine'), picture, NULL, NULL, NULL));
 BEGIN
     RETURN QUERY SELECT * FROM picsearch._tag_pairs(s, p, q);
     RETURN QUERY

@@ -20,26 +20,40 @@ BEGIN
     PERFORM picsearch._refuse_classes(s.keyword, 'with pixels and other tags, a place among the 2000 most used tags');
 END $$;
 
--- One page of a query's matches, most like an example first.
+-- One page of a query's matches, most like the examples first.
 CREATE OR REPLACE FUNCTION picsearch._reranked(
-    query text, like_key text, expand boolean, look jsonb, by_what text, signature text, metric text, cutoff text,
-    predicate picsearch.predicate, after picsearch.ranked, max_hits integer)
+    query text, likes text[], unlike text[], expand boolean, look jsonb, by_what text, signature text, metric text,
+    cutoff text, predicate picsearch.predicate, after picsearch.ranked, max_hits integer)
 RETURNS SETOF picsearch.hit LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    s picsearch.subject;
+    subjects picsearch.subject[] := picsearch._subjects(
+        picsearch._comparison(by_what, signature, metric, query), likes, unlike, NULL, look, predicate);
+    keyword text;
     among integer[];
 BEGIN
-    s := picsearch._subject(like_key, NULL, look, by_what, signature, metric, query);
-    IF s.mode IS NULL THEN
+    IF (subjects[1]).mode IS NULL THEN
         PERFORM picsearch._refuse(
             format('This picture has nothing to compare by %s. Choose another picture or way.', by_what));
-    END IF;
-    IF signature = 'semantic' THEN
-        s.keyword := picsearch._semantic_keyword(s, predicate);
+    ELSIF signature = 'semantic' THEN
+        keyword := picsearch._semantic_keyword(subjects[1], predicate);
+        FOR n IN 1..cardinality(subjects) LOOP
+            subjects[n].keyword := keyword;
+        END LOOP;
     END IF;
     among := picsearch._all_matches(query, predicate);
     IF among = '{}' AND expand THEN
-        among := ARRAY(SELECT picture FROM unnest(picsearch._search_page(query, true, predicate, NULL, 10000)) ORDER BY 1);
+        among := ARRAY(
+            SELECT picture FROM unnest(picsearch._search_page(query, true, predicate, NULL, 10000)) ORDER BY picture);
     END IF;
-    RETURN QUERY SELECT * FROM picsearch._similar_page(s, among, NULL, cutoff, after, max_hits);
+    RETURN QUERY SELECT * FROM picsearch._similar_hits(subjects, among, NULL, cutoff, after, max_hits);
+END $$;
+
+-- A plain search compares nothing, but a mistyped option is still refused.
+CREATE OR REPLACE FUNCTION picsearch._check_reranking(by_what text, signature text, metric text, cutoff text)
+RETURNS void LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF (by_what, signature, metric, cutoff) IS DISTINCT FROM ('both', 'code', 'cosine', 'auto') THEN
+        PERFORM picsearch._similar_hits(
+            ARRAY[picsearch._comparison(by_what, signature, metric, '')], '{}', NULL, cutoff, NULL, 1);
+    END IF;
 END $$;

@@ -73,3 +73,25 @@ LANGUAGE sql STABLE AS $$
     WHERE s.signature = 'code' AND (run, picture, space, version) = (s.run, s.picture, s.space, s.version)
         AND NOT EXISTS (SELECT FROM picsearch.changes WHERE picture = s.picture AND run IS NULL AND kind = 'look')
 $$;
+
+-- A subject with its signature: a stored picture's, or that in `look`, which is
+-- {hash16, descriptor, codes: [{space, version, code}]}.
+CREATE OR REPLACE FUNCTION picsearch._with_look(s picsearch.subject, look jsonb) RETURNS picsearch.subject
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF s.signature IN ('code', 'semantic') THEN
+        -- Embeddings come before features, if another picture has one to compare with.
+        SELECT c.space, c.version, c.code INTO s.space, s.version, s.code FROM (
+            SELECT * FROM picsearch.codes WHERE picture = s.picture
+            UNION ALL SELECT * FROM jsonb_populate_recordset(NULL::picsearch.codes, look -> 'codes')) c
+        WHERE (SELECT true FROM picsearch.codes other WHERE (other.space, other.version) = (c.space, c.version)
+                   AND other.picture IS DISTINCT FROM s.picture ORDER BY other.cell LIMIT 1)
+        -- After a rollback, the live run's classes may be older than the newest projection.
+        ORDER BY c.space = 'features', c.space, s.signature = 'semantic' AND c.version > s.run, c.version DESC LIMIT 1;
+    ELSE
+        SELECT i.hash16, i.descriptor INTO s.hash16, s.descriptor FROM (
+            SELECT * FROM picsearch.images WHERE picture = s.picture
+            UNION ALL SELECT * FROM jsonb_populate_record(NULL::picsearch.images, look) WHERE look IS NOT NULL) i;
+    END IF;
+    RETURN s;
+END $$;

@@ -8,14 +8,16 @@ BEGIN
         SELECT FROM picsearch.projections WHERE (space, version) = (in_space, in_version) AND pictures >= 16);
 END $$;
 
--- Three landmarks among a signature's scores, measured on photographs. Half of all unrelated pairs reach `chance`,
--- a tenth reach `alike`, and `same` is usual for two shots of one scene.
+-- The calibration of a signature's scores, measured on photographs. Half of all unrelated pairs reach `chance`, a tenth
+-- reach `alike`, and `same` is usual for two shots of one scene. For the `gate`, see _calibration.
 CREATE OR REPLACE FUNCTION picsearch._look_scale(
-    s picsearch.subject, OUT chance double precision, OUT alike double precision, OUT same double precision)
+    s picsearch.subject, OUT chance double precision, OUT alike double precision, OUT same double precision,
+    OUT gate double precision)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     marks double precision[] := CASE CASE s.signature WHEN 'descriptor' THEN s.metric ELSE s.signature END
-        WHEN 'code' THEN CASE s.space WHEN 'features' THEN '{0.5, 0.55, 0.82}' ELSE '{0.5, 0.55, 0.92}' END
+        WHEN 'code' THEN CASE s.space WHEN 'features' THEN '{0.5, 0.55, 0.82}'
+            ELSE '{0.5, 0.55, 0.92, 0.5}' END  -- a model also scores other scenes high, if they show the same things
         WHEN 'hash16' THEN '{0.6, 0.83, 1}'
         WHEN 'semantic' THEN '{0.5, 0.8, 1}'
         WHEN 'cosine' THEN '{0.6, 0.79, 0.96}'
@@ -29,6 +31,7 @@ BEGIN
     chance := marks[1];
     alike := marks[2];
     same := marks[3];
+    gate := coalesce(marks[4], picsearch._close_share());
 END $$;
 
 -- The code of a subject's pixels, if it is compared by both and by an embedding. An embedding says much the same as
@@ -44,29 +47,35 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- A picture's score by look, a third of which comes from the second look where both pictures have it.
-CREATE OR REPLACE FUNCTION picsearch._look_score(s picsearch.subject, second picsearch.codes, id integer)
-RETURNS TABLE (score double precision) LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN second.code IS NULL THEN score ELSE coalesce((
-        SELECT (2 * score + picsearch._code_similarity(code, second.code)) / 3 FROM picsearch.codes
-        WHERE (picture, space, version) = (id, second.space, second.version)), score) END
-    FROM picsearch._look_scores(s) WHERE s.mode <> 'tags' AND picture = id
-$$;
-
--- A score by look on the scale of scores by tags: 0 at chance, and 0.1 at `alike`. So a weak signature counts little.
+-- A score by look on the scale of scores by tags: 0 at chance, and little at `alike`. So a weak signature counts little.
 CREATE OR REPLACE FUNCTION picsearch._lift(look double precision, chance double precision, alike double precision)
 RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
-    SELECT 0.1 * greatest(look - chance, 0) / (alike - chance)
+    SELECT picsearch._alike_lift() * greatest(look - chance, 0) / (alike - chance)
 $$;
 
--- The score for a mode. By both it is the mean, and a picture that lacks one of the two is taken to be a third as
--- similar in it as in the other.
+-- The score for a mode. By both it is the mean.
 CREATE OR REPLACE FUNCTION picsearch._fuse(
     mode text, tags double precision, look double precision, chance double precision, alike double precision)
 RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE WHEN mode = 'tags' THEN tags
                 WHEN mode = 'look' THEN look
-                WHEN look IS NULL THEN tags * 2 / 3
-                WHEN tags IS NULL THEN picsearch._lift(look, chance, alike) * 2 / 3
+                WHEN look IS NULL THEN tags * (1 + picsearch._missing_share()) / 2
+                WHEN tags IS NULL THEN picsearch._lift(look, chance, alike) * (1 + picsearch._missing_share()) / 2
                 ELSE (tags + picsearch._lift(look, chance, alike)) / 2 END
 $$;
+
+-- For each id, its score by look, with a part from the second look where both pictures have one, fused with `by_tags`.
+CREATE OR REPLACE FUNCTION picsearch._fused(s picsearch.subject, ids integer[], by_tags double precision[])
+RETURNS double precision[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    scale CONSTANT record := picsearch._look_scale(s);
+    second CONSTANT picsearch.codes := picsearch._second_look(s);
+BEGIN
+    RETURN ARRAY(
+        SELECT picsearch._fuse(s.mode, given.tags, look.score, scale.chance, scale.alike)
+        FROM (SELECT unnest(ids), unnest(by_tags)) given (id, tags) LEFT JOIN LATERAL (
+            SELECT CASE WHEN second.code IS NULL THEN score ELSE score + picsearch._features_share() * coalesce((
+                SELECT picsearch._code_similarity(code, second.code) - score FROM picsearch.codes
+                WHERE (picture, space, version) = (given.id, second.space, second.version)), 0) END AS score
+            FROM picsearch._look_scores(s) WHERE s.mode <> 'tags' AND picture = given.id OFFSET 0) look ON true);
+END $$;

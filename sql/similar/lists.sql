@@ -1,139 +1,101 @@
--- Lists of similar pictures, over the whole collection or `among` the matches of a search.
+-- A list of similar pictures, over the whole collection or `among` some pictures that pass, such as a search's matches.
+--
+-- It is made of stretches: a head, and then ever longer ones that are worked out when a page needs them. A stretch holds
+-- only pictures that rank after the one before, and none depends on the limit or the page, so pages never overlap.
 
--- The candidates for the best `wanted` places.
-CREATE OR REPLACE FUNCTION picsearch._candidates(s picsearch.subject, among integer[], predicate picsearch.predicate, wanted integer)
-RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    ids integer[];
-BEGIN
-    -- So few are all scored: a shortlist by tags could miss them.
-    IF cardinality(among) <= (CASE s.mode WHEN 'look' THEN wanted ELSE greatest(wanted, 2000) END) THEN
-        RETURN among;
-    END IF;
-    IF s.mode <> 'look' THEN  -- the shortlist's order is rough, so it is longer than what is wanted
-        ids := picsearch._shortlist(s.terms, s.weights, 100000 + 100 * wanted, among, predicate, wanted + 350);
-    END IF;
-    IF s.mode <> 'tags' THEN  -- one more, for the subject itself
-        ids := ids || picsearch._lookalikes(s, among, predicate, wanted + CASE s.mode WHEN 'both' THEN 50 ELSE 1 END);
-    END IF;
-    RETURN ids;
-END $$;
-
--- The best `wanted` pictures, worked out now, but for those already `listed`. Only matches stay with a score of 0.
-CREATE OR REPLACE FUNCTION picsearch._online(
-    s picsearch.subject, among integer[], predicate picsearch.predicate, listed integer[], wanted integer)
+-- A head from the stored lists, scored as the pictures are now. Null if too little of them is left.
+CREATE OR REPLACE FUNCTION picsearch._stored_head(s picsearch.subject, predicate picsearch.predicate)
 RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    ids integer[];
-    whole boolean;
-    best picsearch.ranked[];
+    rescoring CONSTANT text[] := '{added, tags, look, removed}';
+    lists CONSTANT integer := CASE s.mode WHEN 'both' THEN 2 ELSE 1 END;
+    writes integer;
+    written integer[];
+    ids integer[] := s.neighbours;
+    -- The head is no longer than what is unchanged: a picture that fell far must not take its end down with it.
+    sure integer := cardinality(ids);
 BEGIN
-    s := picsearch._with_weights(s);
-    ids := picsearch._candidates(s, among, predicate, wanted + cardinality(listed));
-    LOOP
-        whole := s.keyword IS NOT NULL AND ids IS NOT DISTINCT FROM among;
-        ids := ARRAY(SELECT unnest(ids) EXCEPT SELECT unnest(listed));
-        best := picsearch._page(picsearch._scored(s, ids), CASE WHEN NOT whole THEN 1e-9 END, NULL, wanted);
-        EXIT WHEN s.keyword IS NULL OR whole OR cardinality(best) = wanted;
-        ids := among;  -- every match must be reached, and those that score 0 in the order of their keys
-    END LOOP;
-    RETURN best;
+    SELECT count(*), array_agg(picture) FILTER (WHERE kind = ANY (rescoring)) INTO writes, written
+    FROM (SELECT picture, kind FROM picsearch.changes WHERE run IS NULL LIMIT picsearch._recent_writes() + 1) pending;
+    IF writes > picsearch._recent_writes() THEN
+        written := NULL;
+        IF s.pictures < picsearch._stored_share() * (s.pictures::bigint + (SELECT max(id) FROM picsearch.pictures)
+            - (SELECT max(picture) FROM picsearch.picture_lists WHERE run = s.run)) THEN
+            RETURN NULL;
+        END IF;
+    END IF;
+    IF writes > 0 OR predicate IS NOT NULL OR lists > 1 THEN
+        SELECT array_agg(DISTINCT id), count(*) FILTER (
+            WHERE writes = 0 OR NOT EXISTS (SELECT FROM picsearch._writes(id) WHERE kind = ANY (rescoring)))
+        INTO ids, sure FROM unnest(ids || written) id WHERE EXISTS (SELECT FROM picsearch._passing(id, predicate));
+    END IF;
+    RETURN CASE WHEN sure / lists >= picsearch._stored_share() * s.top
+                THEN picsearch._best(ARRAY[s], ids, false, NULL, sure / lists) END;
 END $$;
 
--- The start of a subject's list, whatever the filter and the page, and whether more may follow.
-CREATE OR REPLACE FUNCTION picsearch._head(
-    s picsearch.subject, among integer[], OUT head picsearch.ranked[], OUT more boolean)
+-- The stretch that follows a picture, worked out now: `wanted` places, after `listed` others. It is the whole rest of
+-- the list if no `more` can follow.
+CREATE OR REPLACE FUNCTION picsearch._stretch(
+    subjects picsearch.subject[], among integer[], predicate picsearch.predicate, after picsearch.ranked,
+    listed integer, wanted integer, OUT stretch picsearch.ranked[], OUT more boolean)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    top integer;
-    with_look integer;
-    by_tags picsearch.picture_lists;
-    by_look picsearch.look_lists;
-    ids integer[];
-    tag_scores real[];
+    reranking CONSTANT boolean := (subjects[1]).keyword IS NOT NULL;
 BEGIN
-    SELECT coalesce(max((settings -> 'top')::integer), 50), coalesce(max((counts -> 'with_look')::integer), 0)
-    INTO top, with_look FROM picsearch.run_log WHERE id = s.run;
-    -- A list by look may be short only because the nearest cells are small.
-    more := s.mode IN ('look', 'both') AND among IS NULL AND with_look > top;
-    SELECT * INTO by_tags FROM picsearch._tag_list(s.run, s.picture) WHERE among IS NULL AND s.mode <> 'look';
-    SELECT * INTO by_look FROM picsearch._look_list(s) WHERE among IS NULL AND s.mode <> 'tags';
-    IF s.mode IS NULL THEN
-        head := '{}';
-        more := false;
-    ELSIF (s.mode = 'look' OR by_tags.run IS NOT NULL) AND (s.mode = 'tags' OR by_look.run IS NOT NULL) THEN
-        ids := by_tags.neighbours || by_look.neighbours;
-        more := more OR cardinality(ids) >= top;
-        SELECT array_agg(id), array_agg(score) INTO ids, tag_scores FROM (
-            SELECT id, max(score) AS score FROM unnest(ids, by_tags.scores || by_look.tag_scores) stored (id, score)
-            WHERE s.mode = 'look' OR id NOT IN (  -- a retagged picture's stored score no longer holds
-                SELECT picture FROM picsearch.changes WHERE picture = ANY (ids) AND run IS NULL AND kind = 'tags')
-            GROUP BY id) once;
-        head := picsearch._page(picsearch._scored(s, ids, tag_scores), 1e-9, NULL, top);
-    ELSE
-        head := picsearch._online(s, among, NULL, '{}', top);
-        more := more OR cardinality(head) = top;
-    END IF;
-END $$;
-
--- A page of a subject's list. The list is its head, then ever longer stretches that are worked out when a page needs
--- them. No stretch depends on the limit or the page, and each stays below the one before, so pages never overlap.
-CREATE OR REPLACE FUNCTION picsearch._similar_page(
-    s picsearch.subject, among integer[], predicate picsearch.predicate, cutoff text, after picsearch.ranked, wanted integer)
-RETURNS SETOF picsearch.hit LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    stretch picsearch.ranked[];
-    more boolean;
-    threshold double precision;
-    depth integer := 25;
-    dry boolean := false;  -- the last stretch came out short
-    listed integer[] := '{}';
-    last picsearch.ranked;
-    page picsearch.ranked[];
-BEGIN
-    SELECT * INTO stretch, more FROM picsearch._head(s, among);
-    threshold := picsearch._threshold(cutoff, s, among, stretch);
-    last := stretch[cardinality(stretch)];
-    IF predicate IS NOT NULL THEN
-        stretch := ARRAY(
-            SELECT r FROM unnest(stretch) r WHERE EXISTS (SELECT FROM picsearch._passing(r.picture, predicate)));
-    END IF;
-    page := picsearch._page(stretch, threshold, after, wanted);
-    LOOP
-        EXIT WHEN cardinality(page) = wanted OR NOT more OR last.score < threshold;
-        listed := listed || ARRAY(SELECT picture FROM unnest(stretch));
-        among := coalesce(among, CASE WHEN dry THEN picsearch._all_passing(predicate) ELSE picsearch._passing_ids(predicate) END);
-        s := picsearch._with_weights(s);
-        depth := 4 * depth;
-        stretch := picsearch._online(s, among, predicate, listed, depth);
-        dry := cardinality(stretch) < depth;
-        -- More may lie beyond the nearest cells, or behind the postings that the filter has thinned.
-        more := NOT dry OR among IS NULL AND (s.mode <> 'tags' OR predicate IS NOT NULL);
-        stretch := picsearch._page(ARRAY(
-            SELECT (r.picture, r.key, CASE WHEN picsearch._is_after(r.score, r.key, last) THEN r.score
-                                           ELSE greatest(last.score - 2 ^ -22, 0) END, r.reason, NULL)::picsearch.ranked
-            FROM unnest(stretch) r), NULL, NULL, depth);
-        page := page || picsearch._page(stretch, threshold, after, wanted - cardinality(page));
-        last := coalesce(stretch[cardinality(stretch)], last);
+    FOR n IN 1..cardinality(subjects) LOOP
+        subjects[n] := picsearch._with_weights(subjects[n]);
     END LOOP;
-    RETURN QUERY SELECT * FROM picsearch._hits(page, threshold);
+    -- By one look alone, the candidates among some pictures are exact, and quicker.
+    IF among IS NULL OR cardinality(among) > CASE WHEN (subjects[1]).mode = 'look' AND cardinality(subjects) = 1
+                                                  THEN listed + wanted ELSE picsearch._all_scored() END THEN
+        stretch := picsearch._best(
+            subjects, picsearch._candidates(subjects, among, predicate, listed + wanted), false, after, wanted);
+        more := cardinality(stretch) = wanted;
+        IF more OR NOT reranking THEN
+            RETURN;
+        END IF;
+    END IF;
+    stretch := picsearch._best(subjects, among, reranking, after, NULL);
+    more := false;
 END $$;
 
-CREATE OR REPLACE FUNCTION picsearch._similar(
-    picture text, tags text[], look jsonb,
-    by_what text, signature text, metric text, cutoff text, filter jsonb, cursor text, max_hits integer)
-RETURNS SETOF picsearch.hit LANGUAGE plpgsql STABLE
-SET jit = off SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+-- A list's head, which its cutoff is set from, and whether `more` may follow.
+CREATE OR REPLACE FUNCTION picsearch._head(
+    subjects picsearch.subject[], among integer[], predicate picsearch.predicate,
+    OUT stretch picsearch.ranked[], OUT more boolean)
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
-    s picsearch.subject := picsearch._subject(picture, tags, look, by_what, signature, metric);
+    s CONSTANT picsearch.subject := subjects[1];
 BEGIN
-    PERFORM picsearch._check_limit(max_hits);
-    IF predicate IS NOT NULL AND s.tags IS NOT NULL THEN
-        -- A given tag that the filter hides becomes an unknown one: no folded tag starts with a capital.
-        s.tags := ARRAY(
-            SELECT CASE WHEN picsearch._in_use(picsearch._tag_terms(tag), predicate, passing_ids) THEN tag ELSE 'X' || tag END
-            FROM picsearch._passing_ids(predicate) passing_ids, unnest(s.tags) tag);
+    more := s.mode IS NOT NULL;
+    IF NOT more THEN
+        stretch := '{}';
+    ELSIF s.stored AND among IS NULL AND cardinality(subjects) = 1 THEN
+        stretch := picsearch._stored_head(s, predicate);
     END IF;
-    RETURN QUERY SELECT * FROM picsearch._similar_page(s, NULL, predicate, cutoff, picsearch._read_cursor(cursor), max_hits);
+    IF stretch IS NULL THEN
+        SELECT * INTO stretch, more FROM picsearch._stretch(subjects, among, predicate, NULL, 0, s.top);
+    END IF;
+END $$;
+
+-- Some places of a list that starts with a `stretch`: those that come after a cursor and reach a threshold.
+CREATE OR REPLACE FUNCTION picsearch._places(
+    subjects picsearch.subject[], among integer[], predicate picsearch.predicate,
+    stretch picsearch.ranked[], more boolean, threshold double precision, after picsearch.ranked, wanted integer)
+RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    page picsearch.ranked[] := '{}';
+    last picsearch.ranked;
+    listed integer := 0;
+    length integer := picsearch._head_places();
+BEGIN
+    LOOP
+        page := page || picsearch._page(stretch, threshold, after, wanted - cardinality(page));
+        last := stretch[cardinality(stretch)];
+        EXIT WHEN cardinality(page) = wanted OR NOT more OR last.score < threshold;
+        listed := listed + cardinality(stretch);
+        length := picsearch._stretch_growth() * length;
+        SELECT * INTO stretch, more FROM picsearch._stretch(subjects, among, predicate, last, listed, length);
+    END LOOP;
+    RETURN page;
 END $$;

@@ -1,16 +1,5 @@
 -- ASTS, the automatic setting of a similarity threshold by the silhouette of the pictures that it keeps.
 
--- The number from 0 to 1 that a text spells, or null.
-CREATE OR REPLACE FUNCTION picsearch._fraction(spelled text) RETURNS numeric
-LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    IF spelled ~* '^\s*[+-]?([0-9]{1,30}[.]?|[0-9]{0,30}[.][0-9]{1,30})(e[+-]?[0-9]{1,3})?\s*$' THEN
-        -- Rounded, since the least numerics are no floats.
-        RETURN CASE WHEN spelled::numeric BETWEEN 0 AND 1 THEN trim_scale(round(spelled::numeric, 30)) END;
-    END IF;
-    RETURN NULL;
-END $$;
-
 -- The options in a cutoff such as silhouette(lower=0.2, alpha=0.05). As numerics, steps add up exactly.
 CREATE OR REPLACE FUNCTION picsearch._silhouette_options(
     cutoff text, OUT lower numeric, OUT upper numeric, OUT alpha numeric, OUT beta numeric, OUT candidates integer)
@@ -74,23 +63,24 @@ LANGUAGE sql STABLE AS $$
     SELECT start, step, threshold, silhouette FROM tried LEFT JOIN judged USING (kept)
 $$;
 
+-- How many of a list's first pictures are split, unless the cutoff says. Distances between bits cost least.
+CREATE OR REPLACE FUNCTION picsearch._silhouette_candidates(cutoff text, s picsearch.subject) RETURNS integer
+LANGUAGE sql STABLE AS $$
+    SELECT coalesce((picsearch._silhouette_options(cutoff)).candidates,
+                    CASE WHEN s.mode = 'look' AND s.signature IN ('code', 'hash16') THEN 300 ELSE 100 END)
+$$;
+
 -- The best step of alpha, then the best of the two climbs from it. A climb ends where the silhouette gets worse.
 CREATE OR REPLACE FUNCTION picsearch._silhouette_threshold(
-    cutoff text, s picsearch.subject, among integer[], head picsearch.ranked[])
+    cutoff text, s picsearch.subject, candidates picsearch.ranked[])
 RETURNS double precision LANGUAGE plpgsql STABLE AS $$
 DECLARE
     o CONSTANT record := picsearch._silhouette_options(cutoff);
-    wanted CONSTANT integer := coalesce(
-        o.candidates, CASE WHEN s.mode = 'look' AND s.signature IN ('code', 'hash16') THEN 300 ELSE 100 END);
-    candidates picsearch.ranked[] := head;
     least_score double precision;
 BEGIN
-    IF cardinality(head) BETWEEN 1 AND wanted - 1 THEN
-        candidates := head || picsearch._online(
-            s, among, NULL, ARRAY(SELECT picture FROM unnest(head)), wanted - cardinality(head));
+    IF s.mode = 'look' THEN  -- a match without pixels scores 0, and has no distances
+        candidates := ARRAY(SELECT c FROM unnest(candidates) c WHERE c.score > 0);
     END IF;
-    -- By look, a match without pixels scores 0, and has no distances.
-    candidates := picsearch._page(candidates, CASE s.mode WHEN 'look' THEN 1e-9 END, NULL, wanted);
     least_score := candidates[cardinality(candidates)].score;
     RETURN coalesce((
         WITH tried AS MATERIALIZED (

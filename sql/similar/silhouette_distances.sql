@@ -16,22 +16,17 @@ BEGIN
 END $$;
 
 -- One peer's distance from each. Two that have nothing to compare are as far apart as can be.
-CREATE OR REPLACE FUNCTION picsearch._distances(one picsearch.subject, peers picsearch.subject[])
+CREATE OR REPLACE FUNCTION picsearch._distances(one picsearch.subject, peers picsearch.subject[], ids integer[])
 RETURNS double precision[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    scale CONSTANT record := picsearch._look_scale(one);
-    second CONSTANT picsearch.codes := picsearch._second_look(one);
+    by_tags CONSTANT double precision[] := ARRAY(
+        SELECT (SELECT coalesce(sum(weight * one.weights[width_bucket(term, one.terms)]), 0)
+                FROM unnest(other.terms, other.weights) _ (term, weight) WHERE picsearch._holds(one.terms, term)
+                HAVING one.terms IS NOT NULL AND other.terms IS NOT NULL)
+        FROM unnest(peers) other);
 BEGIN
-    RETURN ARRAY(
-        SELECT CASE WHEN other.picture = one.picture THEN 0 ELSE 1 - picsearch._rounded(
-            picsearch._fuse(one.mode, tags.score, look.score, scale.chance, scale.alike)) END
-        FROM unnest(peers) WITH ORDINALITY other
-        LEFT JOIN LATERAL (
-            SELECT coalesce(sum(weight * one.weights[width_bucket(term, one.terms)]), 0) AS score
-            FROM unnest(other.terms, other.weights) _ (term, weight) WHERE picsearch._holds(one.terms, term)
-            HAVING one.terms IS NOT NULL AND other.terms IS NOT NULL) tags ON true
-        LEFT JOIN LATERAL (SELECT * FROM picsearch._look_score(one, second, other.picture) OFFSET 0) look ON true
-        ORDER BY other.ordinality);
+    RETURN ARRAY(SELECT CASE WHEN id = one.picture THEN 0 ELSE 1 - picsearch._rounded(score) END
+                 FROM unnest(ids, picsearch._fused(one, ids, by_tags)) _ (id, score));
 END $$;
 
 -- Where a code differs from each of many that are joined end to end.
@@ -73,7 +68,7 @@ BEGIN
         RETURN QUERY
         SELECT other::integer, near, whole - near FROM generate_series(1, most) place, LATERAL (
             SELECT other, sum(distance) OVER (ORDER BY other), sum(distance) OVER ()
-            FROM unnest(picsearch._distances(peers[place], peers)) WITH ORDINALITY _ (distance, other)
+            FROM unnest(picsearch._distances(peers[place], peers, ids)) WITH ORDINALITY _ (distance, other)
         ) sums (other, near, whole) WHERE other >= place AND picsearch._holds(splits, other::integer);
     END IF;
 END $$;

@@ -1,75 +1,139 @@
--- The subject: the picture that others are compared with, and the score of each against it.
+-- The subjects of a list: the examples that other pictures are compared with, and the counter-examples.
 
--- A subject from a stored picture's key, or from `tags` and a `look`:
--- {hash16, descriptor, codes: [{space, version, code}]}.
-CREATE OR REPLACE FUNCTION picsearch._subject(
-    key text, tags text[], look jsonb, by_what text, signature text, metric text, keyword text DEFAULT NULL)
-RETURNS picsearch.subject LANGUAGE plpgsql STABLE AS $$
+-- The kinds of write to one picture since the run. One probe for each picture holds on any statistics.
+CREATE OR REPLACE FUNCTION picsearch._writes(written integer) RETURNS TABLE (kind text)
+LANGUAGE sql STABLE AS $$
+    SELECT kind FROM picsearch.changes WHERE picture = written AND run IS NULL OFFSET 0
+$$;
+
+-- A subject with its stored lists. A picture's stored score by tags holds until it is retagged.
+CREATE OR REPLACE FUNCTION picsearch._with_lists(s picsearch.subject) RETURNS picsearch.subject
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    s picsearch.subject;
-    stored picsearch.pictures;
-    has_tags boolean;
-    has_look boolean;
+    by_look picsearch.look_lists;
 BEGIN
-    PERFORM picsearch._check_choice('by', by_what, 'both', 'tags', 'look'),
-        picsearch._check_choice('metric', metric, 'cosine', 'pearson', 'intersection', 'euclidean', 'manhattan'),
-        picsearch._check_choice('signature', signature, VARIADIC
-            ARRAY['code', 'hash16', 'descriptor'] || CASE WHEN keyword IS NOT NULL THEN ARRAY['semantic'] END);
-    IF (key IS NULL) = (tags IS NULL AND look IS NULL) THEN
-        PERFORM picsearch._refuse('Give either the key of a stored picture, or the tags or image of another.');
-    ELSIF key IS NULL THEN
-        PERFORM picsearch._refuse(format('The tags are refused: %s.', fault))
-        FROM picsearch._fault(('key', tags, NULL, NULL, NULL, NULL)) fault WHERE fault IS NOT NULL;
-        s.tags := ARRAY(SELECT DISTINCT picsearch.fold(tag) FROM unnest(tags) tag WHERE picsearch.fold(tag) <> '');
-        has_tags := cardinality(s.tags) > 0;
-    ELSE
-        stored := picsearch._picture(key);
-        s.picture := stored.id;
-        has_tags := stored.sizes[1] > 0;
+    IF s.mode <> 'look' THEN
+        SELECT neighbours, scores INTO s.neighbours, s.tag_scores FROM picsearch._tag_list(s.run, s.picture);
     END IF;
-    s.signature := signature;
-    s.metric := metric;
-    s.keyword := keyword;
-    s.run := picsearch._live();
-
-    IF by_what <> 'tags' AND signature IN ('code', 'semantic') THEN
-        -- Embeddings come before features, if another picture has one to compare with.
-        SELECT c.space, c.version, c.code INTO s.space, s.version, s.code FROM (
-            SELECT * FROM picsearch.codes WHERE picture = s.picture
-            UNION ALL SELECT * FROM jsonb_populate_recordset(NULL::picsearch.codes, look -> 'codes')) c
-        WHERE (SELECT true FROM picsearch.codes other WHERE (other.space, other.version) = (c.space, c.version)
-                   AND other.picture IS DISTINCT FROM s.picture ORDER BY other.cell LIMIT 1)
-        -- After a rollback, the live run's classes may be older than the newest projection.
-        ORDER BY c.space = 'features', c.space, signature = 'semantic' AND c.version > s.run, c.version DESC LIMIT 1;
-    ELSIF by_what <> 'tags' THEN
-        SELECT i.hash16, i.descriptor INTO s.hash16, s.descriptor FROM (
-            SELECT * FROM picsearch.images WHERE picture = s.picture
-            UNION ALL SELECT * FROM jsonb_populate_record(NULL::picsearch.images, look) WHERE look IS NOT NULL) i;
+    s.stored := s.mode = 'look' OR s.neighbours IS NOT NULL;
+    IF s.mode <> 'tags' AND s.stored THEN
+        SELECT * INTO by_look FROM picsearch._look_list(s);
+        s.stored := FOUND;
+        s.neighbours := s.neighbours || by_look.neighbours;
+        s.tag_scores := s.tag_scores || by_look.tag_scores;
     END IF;
-    has_look := s.code IS NOT NULL OR s.hash16 IS NOT NULL;
-    has_tags := has_tags AND by_what <> 'look';
-    s.mode := CASE WHEN has_tags AND has_look THEN 'both' WHEN has_tags THEN 'tags' WHEN has_look THEN 'look' END;
+    IF s.mode <> 'look' AND EXISTS (SELECT FROM picsearch.changes WHERE run IS NULL) THEN
+        s.tag_scores := ARRAY(
+            SELECT CASE WHEN NOT EXISTS (SELECT FROM picsearch._writes(id) WHERE kind = 'tags')
+                        THEN score END
+            FROM unnest(s.neighbours, s.tag_scores) _ (id, score));
+    END IF;
     RETURN s;
 END $$;
 
--- Some pictures with their similarity to a subject, which is left out. It needs its weights, unless the scores by
--- tags are given.
-CREATE OR REPLACE FUNCTION picsearch._scored(s picsearch.subject, ids integer[], tag_scores real[] DEFAULT NULL)
-RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+-- What all the subjects of a call share: the way of comparing, and the live run. A `keyword` makes it a re-ranking.
+CREATE OR REPLACE FUNCTION picsearch._comparison(by_what text, signature text, metric text, keyword text DEFAULT NULL)
+RETURNS picsearch.subject LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    scale CONSTANT record := picsearch._look_scale(s);
-    second CONSTANT picsearch.codes := picsearch._second_look(s);
+    s picsearch.subject;
 BEGIN
+    IF (by_what, signature, metric) IS DISTINCT FROM ('both', 'code', 'cosine') THEN
+        PERFORM picsearch._check_choice('by', by_what, 'both', 'tags', 'look'),
+            picsearch._check_choice('metric', metric, 'cosine', 'pearson', 'intersection', 'euclidean', 'manhattan'),
+            picsearch._check_choice('signature', signature, VARIADIC
+                ARRAY['code', 'hash16', 'descriptor'] || CASE WHEN keyword IS NOT NULL THEN ARRAY['semantic'] END);
+    END IF;
+    SELECT id, settings -> 'top', counts -> 'pictures', statistics -> 'nearest', statistics -> 'scenes'
+    INTO s.run, s.top, s.pictures, s.nearest, s.scenes FROM picsearch.run_log WHERE state = 'live';
+    s.top := coalesce(s.top, picsearch._head_places());
+    s.mode := by_what;
+    s.signature := signature;
+    s.metric := metric;
+    s.keyword := keyword;
+    RETURN s;
+END $$;
+
+-- Some given tags, folded. One that only hidden pictures have is as unknown as one that no picture has.
+CREATE OR REPLACE FUNCTION picsearch._given_tags(tags text[], predicate picsearch.predicate) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate);
+BEGIN
+    PERFORM picsearch._refuse(format('The tags are refused: %s.', fault))
+    FROM picsearch._fault(('key', tags, NULL, NULL, NULL, NULL)) fault WHERE fault IS NOT NULL;
     RETURN ARRAY(
-        SELECT (p.id, p.key,
-                picsearch._rounded(picsearch._fuse(s.mode, tags.score, look.score, scale.chance, scale.alike)),
-                s.mode, NULL)::picsearch.ranked
-        FROM (SELECT unnest(ids), unnest(tag_scores)) given (id, score)
-        CROSS JOIN LATERAL (SELECT id, key, terms, sizes FROM picsearch.pictures WHERE id = given.id OFFSET 0) p
-        LEFT JOIN LATERAL (
-            SELECT given.score WHERE tag_scores IS NOT NULL AND p.sizes[1] > 0
-            UNION ALL SELECT * FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) WHERE tag_scores IS NULL
-            OFFSET 0) tags ON true
-        LEFT JOIN LATERAL (SELECT * FROM picsearch._look_score(s, second, p.id) OFFSET 0) look ON true
-        WHERE p.id IS DISTINCT FROM s.picture);
+        SELECT CASE WHEN predicate IS NULL OR picsearch._in_use(picsearch._tag_terms(tag), predicate, passing_ids)
+                    THEN tag END
+        FROM (SELECT DISTINCT picsearch.fold(unnest(tags))) folded (tag) WHERE tag <> '');
+END $$;
+
+-- One subject of a comparison: a stored picture by its key, or else the `tags` and `look` of another.
+CREATE OR REPLACE FUNCTION picsearch._subject(
+    s picsearch.subject, key text, tags text[], look jsonb, predicate picsearch.predicate)
+RETURNS picsearch.subject LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    stored picsearch.pictures;
+    has_tags boolean;
+BEGIN
+    IF key IS NOT NULL THEN
+        stored := picsearch._picture(key, picsearch._within(predicate));
+        s.picture := stored.id;
+    ELSE
+        s.tags := picsearch._given_tags(tags, predicate);
+    END IF;
+    has_tags := s.mode <> 'look' AND coalesce(stored.sizes[1], cardinality(s.tags)) > 0;
+    IF s.mode <> 'tags' THEN
+        s := picsearch._with_look(s, look);
+    END IF;
+    s.mode := CASE WHEN picsearch._has_look(s) THEN CASE WHEN has_tags THEN 'both' ELSE 'look' END
+                   WHEN has_tags THEN 'tags' END;
+    RETURN s;
+END $$;
+
+CREATE OR REPLACE FUNCTION picsearch._has_look(s picsearch.subject) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT s.code IS NOT NULL OR s.hash16 IS NOT NULL
+$$;
+
+-- A list's subjects, an example first. All get one mode, so that their scores are on one scale.
+CREATE OR REPLACE FUNCTION picsearch._subjects(
+    comparison picsearch.subject, keys text[], unlike text[], tags text[], look jsonb, predicate picsearch.predicate)
+RETURNS picsearch.subject[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    key text;
+    s picsearch.subject;
+    seen integer[];
+    mode text;
+    given picsearch.subject[];
+    subjects picsearch.subject[];
+BEGIN
+    IF (coalesce(cardinality(keys), 0) = 0) = (tags IS NULL AND look IS NULL) THEN
+        PERFORM picsearch._refuse(
+            'Give examples: either the keys of stored pictures, or the tags or image of another.');
+    ELSIF greatest(cardinality(keys), cardinality(unlike)) > picsearch._most_examples() THEN
+        PERFORM picsearch._refuse(
+            format('Give at most %1$s examples and %1$s counter-examples.', picsearch._most_examples()));
+    ELSIF array_ndims(keys) > 1 OR array_ndims(unlike) > 1 OR array_position(keys || unlike, NULL) IS NOT NULL THEN
+        PERFORM picsearch._refuse('Give the examples as a plain list of keys, with no null.');
+    ELSIF keys && unlike THEN
+        PERFORM picsearch._refuse('A picture is given as an example and as a counter-example. Leave one out.');
+    END IF;
+    FOREACH key IN ARRAY CASE WHEN cardinality(keys) > 0 THEN keys ELSE '{NULL}' END || unlike LOOP
+        s := picsearch._subject(comparison, key, tags, CASE WHEN key IS NULL THEN look END, predicate);
+        CONTINUE WHEN s.picture = ANY (seen);
+        seen := seen || s.picture;
+        -- An example with nothing to compare does only what such a counter-example does: it stays out of the list.
+        s.unwanted := s.mode IS NULL OR (key = ANY (unlike)) IS TRUE;
+        IF s.unwanted THEN
+            given := given || s;
+        ELSE
+            given := s || given;
+            mode := CASE WHEN mode <> s.mode THEN 'both' ELSE s.mode END;
+        END IF;
+    END LOOP;
+    FOREACH s IN ARRAY given LOOP
+        s.mode := mode;
+        subjects := subjects || picsearch._with_lists(s);
+    END LOOP;
+    RETURN subjects;
 END $$;

@@ -3,12 +3,20 @@
 -- What other pictures are compared with, and how: see _subject.
 CREATE TYPE picsearch.subject AS (
     picture integer,  -- null if it is not stored
-    mode text,  -- `by`, narrowed to what the subject has; null if it has nothing to compare
+    unwanted boolean,  -- whether it is a counter-example
+    mode text,  -- `by`, narrowed to what the examples have; null if they have nothing to compare
     signature text,
     metric text,
     keyword text,  -- what was searched for, when re-ranking
     run integer,
-    tags text[],  -- folded
+    top integer,  -- the length of the run's lists
+    pictures integer,  -- in the run
+    nearest double precision,  -- these two are the run's statistics: see statistics.py
+    scenes boolean,
+    stored boolean,  -- whether the run has the lists that the mode needs
+    neighbours integer[],  -- their pictures
+    tag_scores real[],  -- and those scores by tags that still hold
+    tags text[],  -- folded; a null is a tag that no picture has
     terms integer[],  -- sorted, with their weights: see _with_weights
     weights double precision[],
     space text,

@@ -1,0 +1,71 @@
+-- The scores of some pictures. Every list takes them from here, so a picture has one score on every page.
+
+-- By tags, for each id: the stored score where one holds. It is null for a picture without tags.
+CREATE OR REPLACE FUNCTION picsearch._tag_scores(s picsearch.subject, ids integer[]) RETURNS double precision[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    known CONSTANT real[] := ARRAY(SELECT s.tag_scores[array_position(s.neighbours, id)] FROM unnest(ids) id);
+BEGIN
+    IF 0 < ALL (known) THEN
+        RETURN known;
+    ELSIF array_position(known, NULL) IS NOT NULL THEN
+        s := picsearch._with_weights(s);
+    END IF;
+    RETURN ARRAY(
+        SELECT CASE WHEN given.score > 0 THEN given.score ELSE (
+            SELECT coalesce(given.score, (SELECT t.score FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) t))
+            FROM picsearch.pictures p WHERE p.id = given.id AND p.sizes[1] > 0) END
+        FROM (SELECT unnest(ids), unnest(known)) given (id, score));
+END $$;
+
+-- For each id, its similarity to one subject, or null if the two have nothing to compare.
+CREATE OR REPLACE FUNCTION picsearch._scores(s picsearch.subject, ids integer[]) RETURNS double precision[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    by_tags CONSTANT double precision[] := CASE WHEN s.mode <> 'look' THEN picsearch._tag_scores(s, ids) END;
+BEGIN
+    RETURN CASE s.mode WHEN 'tags' THEN by_tags ELSE picsearch._fused(s, ids, by_tags) END;
+END $$;
+
+-- For each id, its score in a list: its similarity to the examples, less a part of that to the nearest counter-example.
+CREATE OR REPLACE FUNCTION picsearch._list_scores(subjects picsearch.subject[], ids integer[])
+RETURNS double precision[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    chance double precision;
+BEGIN
+    IF cardinality(subjects) = 1 THEN
+        RETURN picsearch._scores(subjects[1], ids);
+    END IF;
+    chance := CASE (subjects[1]).mode WHEN 'look' THEN (picsearch._look_scale(subjects[1])).chance ELSE 0 END;
+    RETURN ARRAY(
+        SELECT mean + picsearch._nearest_share() * (best - mean)
+               - picsearch._unlike_weight() * greatest(worst - chance, 0)
+        FROM (
+            SELECT place, avg(coalesce(score, chance)) FILTER (WHERE NOT s.unwanted) AS mean,
+                   max(score) FILTER (WHERE NOT s.unwanted) AS best, max(score) FILTER (WHERE s.unwanted) AS worst
+            FROM unnest(subjects) s, unnest(picsearch._scores(s, ids)) WITH ORDINALITY _ (score, place)
+            GROUP BY place) each
+        ORDER BY place);
+END $$;
+
+-- The best of some distinct pictures that come after a place in the list, without the subjects themselves.
+-- Only a re-ranking keeps those that score 0, and only if it is told to.
+CREATE OR REPLACE FUNCTION picsearch._best(
+    subjects picsearch.subject[], ids integer[], zeros boolean, after picsearch.ranked, wanted integer)
+RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    mode CONSTANT text := (subjects[1]).mode;
+    scores double precision[];
+BEGIN
+    FOR n IN 1..cardinality(subjects) LOOP
+        ids := array_remove(ids, (subjects[n]).picture);
+    END LOOP;
+    scores := picsearch._list_scores(subjects, ids);
+    RETURN ARRAY(
+        SELECT (id, p.key, score, mode, NULL)::picsearch.ranked
+        -- Sorted first, so that only the best are looked up.
+        FROM (SELECT unnest(ids) AS id, picsearch._rounded(unnest(scores)) AS score ORDER BY score DESC) sorted,
+             LATERAL (SELECT key FROM picsearch.pictures WHERE id = sorted.id OFFSET 0) p
+        WHERE (zeros OR score > 0) AND picsearch._is_after(score, p.key, after)
+        ORDER BY score DESC, p.key LIMIT wanted);
+END $$;
