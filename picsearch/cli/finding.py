@@ -16,6 +16,7 @@ def _list_options(function: Callable) -> Callable:
     """Adds the options that `search` and `similar` share."""
     shared = [
         click.option("--image", metavar="FILE", help="Compare with a picture that is not stored."),
+        click.option("--unlike", metavar="KEY", multiple=True, help="Rank lower what is like this one. Repeatable."),
         click.option("--by", metavar="both|tags|look", help="What to compare."),
         click.option("--signature", metavar="NAME", help="code, hash16, descriptor or, in a search, semantic."),
         click.option("--metric", metavar="NAME", help="cosine, pearson, intersection, euclidean or manhattan."),
@@ -32,7 +33,7 @@ def _list_options(function: Callable) -> Callable:
 
 @mirrors(Client.search)
 @options.words("query")
-@click.option("--like", metavar="KEY", help="Re-rank the matches against this picture.")
+@click.option("--like", metavar="KEY", multiple=True, help="Re-rank the matches against this picture. Repeatable.")
 @click.option("--expand/--no-expand", help="Follow the literal matches with related pictures.")
 @click.option("--refine", metavar="svm", help="Refine a re-ranking with a one-class SVM.")
 @_list_options
@@ -46,11 +47,11 @@ def search(client: Client, as_json: bool, **given: Any) -> None:
 
 
 @mirrors(Client.similar)
-@click.argument("key", required=False)
+@click.argument("key", nargs=-1)
 @click.option("--tag", "--tags", "tags", multiple=True, help="Compare with these tags in place of a key. Repeatable.")
 @_list_options
 def similar(client: Client, as_json: bool, tags: tuple[str, ...], **given: Any) -> None:
-    """List the pictures most like one."""
+    """List the pictures most like one, or like several."""
     _print(client.similar(tags=tags or None, **given), as_json)
 
 

@@ -42,7 +42,7 @@ def comparison(by: str, signature: str, metric: str, cutoff: Cutoff, where: Wher
     }
 
 
-def fetch_page(function: str, limit: int, cursor: str | None, **named: Any) -> Steps[Results]:
+def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -> Steps[Results]:
     """One page from a SQL function that takes these arguments, and gives a row with no key for an empty page."""
     named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
     places = ", ".join(f'"{name}" => %s' for name in named)

@@ -7,15 +7,15 @@ from picsearch.database.statements import Steps
 from picsearch.errors import InputError
 from picsearch.picture import ImageSource
 from picsearch.query import arguments
-from picsearch.query.arguments import Cutoff, Where, optional_text
+from picsearch.query.arguments import Cutoff, Where
 from picsearch.query.keywords import did_you_mean
-from picsearch.query.lists import fetch_page, look_of
+from picsearch.query.lists import Keys, comparison, fetch_page, keys_of, look_of
 from picsearch.results import Results
 
 
 def search(
     query: str,
-    like: str | None = None,
+    like: Keys | None = None,
     by: str = "both",
     signature: str = "code",
     expand: bool = True,
@@ -28,13 +28,15 @@ def search(
     metric: str = "cosine",
     refine: str | None = None,
     cursor: str | None = None,
+    unlike: Keys | None = None,
 ) -> Steps[Results]:
-    """The pictures that match a query. With `like` (a key) or `image`, they are re-ranked against that picture."""
+    """The pictures that match a query. With `like` (keys) or `image`, they are re-ranked against those pictures."""
+    like = keys_of("like", like)
     look = yield from look_of(image, embedding)
-    if refine not in (None, "svm") or (refine and like is None and look is None):
+    if refine not in (None, "svm") or (refine and not like and look is None):
         raise InputError("refine can be 'svm', and needs a picture to re-rank by: give like or image.")
-    subject = [arguments.typed(query), optional_text("like", like), bool(expand), look]
-    page = partial(fetch_page, "_search", subject, by, signature, metric, cutoff, where)
+    named = comparison(by, signature, metric, cutoff, where) | {"like": like, "unlike": keys_of("unlike", unlike)}
+    page = partial(fetch_page, "search_page", query=arguments.typed(query), expand=bool(expand), look=look, **named)
     if refine:
         from picsearch.query.refining import refined
 

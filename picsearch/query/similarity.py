@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from picsearch.database.statements import Statement, Steps
 from picsearch.picture import ImageSource
 from picsearch.query import arguments
-from picsearch.query.arguments import Cutoff, Where, optional_text, text, texts
+from picsearch.query.arguments import Cutoff, Where, text, texts
 from picsearch.query.lists import Keys, comparison, fetch_page, keys_of, look_of
 from picsearch.results import Explanation, Results, TagPair
 

@@ -9,7 +9,8 @@ DECLARE
 BEGIN
     FOR best IN
         SELECT picsearch._keyword(s.keyword)
-        UNION ALL SELECT picsearch._best_tag(word, predicate, passing_ids) FROM picsearch._tokens(s.keyword) WHERE clause > 0
+        UNION ALL
+        SELECT picsearch._best_tag(word, predicate, passing_ids) FROM picsearch._tokens(s.keyword) WHERE clause > 0
     LOOP
         IF (SELECT count(*) > 1 FROM picsearch.reference_classes r WHERE (r.run, r.keyword) = (s.run, best)
                 AND (s.code IS NULL OR (r.space, r.version) = (s.space, s.version)))

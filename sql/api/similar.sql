@@ -38,10 +38,12 @@ RETURNS TABLE (key text, score double precision, title text, attributes jsonb, r
                threshold double precision, cursor text)
 LANGUAGE sql STABLE AS $$
     SELECT * FROM picsearch.similar_page(
-        array_remove(ARRAY[picture], NULL), by, signature, max_hits, cutoff::text, filter, metric, tags, $9, unlike, look
-    ) hit WHERE hit.key IS NOT NULL
+        array_remove(ARRAY[picture], NULL), by, signature, max_hits, cutoff::text, filter, metric, tags, $9,
+        unlike, look) hit
+    WHERE hit.key IS NOT NULL
 $$;
-COMMENT ON FUNCTION picsearch.similar(text, text, text, integer, anycompatible, jsonb, text, text[], text, text[], jsonb)
+COMMENT ON FUNCTION picsearch.similar(
+    text, text, text, integer, anycompatible, jsonb, text, text[], text, text[], jsonb)
     IS 'The pictures most like a stored picture, or like the tags or the look of another, best first';
 
 -- An untyped literal, a null and a call without `picture` all go to the function above.
@@ -53,8 +55,8 @@ RETURNS TABLE (key text, score double precision, title text, attributes jsonb, r
                threshold double precision, cursor text)
 LANGUAGE sql STABLE AS $$
     SELECT * FROM picsearch.similar_page(
-        picture, by, signature, max_hits, cutoff::text, filter, metric, tags, $9, unlike, look
-    ) hit WHERE hit.key IS NOT NULL
+        picture, by, signature, max_hits, cutoff::text, filter, metric, tags, $9, unlike, look) hit
+    WHERE hit.key IS NOT NULL
 $$;
 COMMENT ON FUNCTION picsearch.similar(
     text[], text, text, integer, anycompatible, jsonb, text, text[], text, text[], jsonb)

@@ -67,14 +67,16 @@ BEGIN
     IF cutoff IS NULL OR cutoff = 'none' THEN
         RETURN NULL;
     ELSIF cutoff = 'auto' AND s.keyword IS NOT NULL THEN
-        RETURN least(picsearch._related(s, head, more), head[least(cardinality(head), picsearch._matches_kept())].score);
+        RETURN least(picsearch._related(s, head, more),
+                     head[least(cardinality(head), picsearch._matches_kept())].score);
     ELSIF cutoff = 'close' OR cutoff = 'auto' AND s.mode = 'look' AND s.scenes THEN
         RETURN picsearch._close(s, head);
     ELSIF cutoff IN ('auto', 'related') THEN
         RETURN picsearch._related(s, head, more);
     ELSIF picsearch._fraction(cutoff) IS NULL THEN
         PERFORM picsearch._refuse(format(
-            'cutoff must be auto, close, related, silhouette, none or a number from 0 to 1, not %L.', left(cutoff, 40)));
+            'cutoff must be auto, close, related, silhouette, none or a number from 0 to 1, not %L.',
+            left(cutoff, 40)));
     END IF;
     RETURN picsearch._fraction(cutoff);
 END $$;

@@ -47,7 +47,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
--- A score by look on the scale of scores by tags: 0 at chance, and little at `alike`. So a weak signature counts little.
+-- A score by look on the scale of scores by tags: 0 at chance, and small at `alike`: a weak signature counts little.
 CREATE OR REPLACE FUNCTION picsearch._lift(look double precision, chance double precision, alike double precision)
 RETURNS double precision LANGUAGE sql IMMUTABLE AS $$
     SELECT picsearch._alike_lift() * greatest(look - chance, 0) / (alike - chance)

@@ -1,6 +1,6 @@
 -- A list of similar pictures, over the whole collection or `among` some pictures that pass, such as a search's matches.
 --
--- It is made of stretches: a head, and then ever longer ones that are worked out when a page needs them. A stretch holds
+-- It is made of stretches: a head, then ever longer ones that are worked out when a page needs them. A stretch holds
 -- only pictures that rank after the one before, and none depends on the limit or the page, so pages never overlap.
 
 -- A head from the stored lists, scored as the pictures are now. Null if too little of them is left.
@@ -46,8 +46,8 @@ BEGIN
         subjects[n] := picsearch._with_weights(subjects[n]);
     END LOOP;
     -- By one look alone, the candidates among some pictures are exact, and quicker.
-    IF among IS NULL OR cardinality(among) > CASE WHEN (subjects[1]).mode = 'look' AND cardinality(subjects) = 1
-                                                  THEN listed + wanted ELSE picsearch._all_scored() END THEN
+    IF among IS NULL OR cardinality(among) > (CASE WHEN (subjects[1]).mode = 'look' AND cardinality(subjects) = 1
+                                                   THEN listed + wanted ELSE picsearch._all_scored() END) THEN
         stretch := picsearch._best(
             subjects, picsearch._candidates(subjects, among, predicate, listed + wanted), false, after, wanted);
         more := cardinality(stretch) = wanted;

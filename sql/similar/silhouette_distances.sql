@@ -1,18 +1,24 @@
 -- Distances between the candidates of a list, for the silhouette. A distance is 1 less the similarity.
 
--- A candidate as a subject of the same kind: its own signatures, and its tags as a unit-length TF-IDF vector.
-CREATE OR REPLACE FUNCTION picsearch._peer(s picsearch.subject, id integer, total bigint) RETURNS picsearch.subject
+-- Some candidates as subjects of the same kind: their own signatures, and their tags as unit-length TF-IDF vectors.
+CREATE OR REPLACE FUNCTION picsearch._peers(s picsearch.subject, ids integer[]) RETURNS picsearch.subject[]
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    peers picsearch.subject[];
 BEGIN
-    s.picture := id;
-    s.code := (SELECT code FROM picsearch.codes WHERE (picture, space, version) = (id, s.space, s.version));
-    SELECT hash16, descriptor INTO s.hash16, s.descriptor FROM picsearch.images WHERE picture = id;
-    SELECT array_agg(term ORDER BY term), array_agg(idf / nullif(norm, 0) ORDER BY term) INTO s.terms, s.weights FROM (
-        SELECT spellings[1] AS term, idf, sqrt(sum(idf * idf) OVER ()) AS norm
-        FROM picsearch.pictures p, unnest(picsearch._tags(p.terms, p.sizes)) tag, picsearch._tag_terms(tag) spellings,
-             greatest(ln(total::double precision / greatest((picsearch._rarity(tag, spellings)).pictures, 1)), 0) idf
-        WHERE p.id = s.picture AND s.mode <> 'look') vector;
-    RETURN s;
+    s.neighbours := NULL;
+    s.tag_scores := NULL;
+    FOR s.picture, s.terms, s.weights IN
+        SELECT id, terms, weights FROM unnest(ids) WITH ORDINALITY _ (id, place) LEFT JOIN (
+            SELECT picture, array_agg(term ORDER BY term), array_agg(weight ORDER BY term)
+            FROM picsearch._tfidf_vectors(s.run, CASE WHEN s.mode <> 'look' THEN ids END) GROUP BY picture
+        ) vectors (id, terms, weights) USING (id) ORDER BY place
+    LOOP
+        s.code := (SELECT code FROM picsearch.codes WHERE (picture, space, version) = (s.picture, s.space, s.version));
+        SELECT hash16, descriptor INTO s.hash16, s.descriptor FROM picsearch.images WHERE picture = s.picture;
+        peers := peers || s;
+    END LOOP;
+    RETURN peers;
 END $$;
 
 -- One peer's distance from each. Two that have nothing to compare are as far apart as can be.
@@ -44,7 +50,6 @@ CREATE OR REPLACE FUNCTION picsearch._distance_sums(s picsearch.subject, ids int
 RETURNS TABLE (kept integer, inside double precision, outside double precision) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     most CONSTANT integer := splits[cardinality(splits)];
-    total bigint;
     joined varbit;
     peers picsearch.subject[];
 BEGIN
@@ -62,9 +67,7 @@ BEGIN
              LATERAL (SELECT split, bit_count(substring(bits FOR 512 * split)) FROM unnest(splits) split
                       WHERE split >= place OFFSET 0) first_bits (split, near);
     ELSIF most IS NOT NULL THEN
-        total := coalesce((SELECT (counts -> 'pictures')::bigint FROM picsearch.run_log WHERE id = s.run), 0);
-        total := CASE WHEN total > 0 THEN total ELSE picsearch._count_pictures() END;
-        peers := ARRAY(SELECT picsearch._peer(s, unnest(ids), total));
+        peers := picsearch._peers(s, ids);
         RETURN QUERY
         SELECT other::integer, near, whole - near FROM generate_series(1, most) place, LATERAL (
             SELECT other, sum(distance) OVER (ORDER BY other), sum(distance) OVER ()

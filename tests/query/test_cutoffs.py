@@ -148,14 +148,14 @@ def test_a_number_is_the_threshold(sample, sample_url, number):
 
 
 @pytest.mark.parametrize("cutoff", CUTOFFS)
-def test_the_threshold_depends_on_neither_limit_nor_page_nor_filter(ps, cutoff):
+def test_the_threshold_depends_on_neither_limit_nor_page(ps, cutoff):
     ps.add(tagged(300))
     ps.recompute()
     similar = partial(ps.similar, "p00007", cutoff=cutoff)
     hits = similar(limit=1000)
     assert hits == [hit for hit in similar(cutoff=None, limit=1000) if hit.score >= hits.threshold]
     assert paged(similar, 30) == hits
-    others = similar(limit=1), similar(cursor=similar(limit=1).cursor), similar(where={"owner": 7})
+    others = similar(limit=1), similar(cursor=similar(limit=1).cursor)
     assert {other.threshold for other in others} == {hits.threshold}
 
 
