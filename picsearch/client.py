@@ -31,7 +31,7 @@ class Client(Calls):
     """A collection of pictures in one database."""
 
     def __init__(self, database: Database) -> None:
-        self.database = database
+        self.database: Database = database
 
     def __enter__(self) -> Self:
         return self
@@ -55,23 +55,30 @@ class Client(Calls):
         separator: str | None = None,
         prefix: str = "",
         remove_missing: bool = False,
+        name: str | None = None,
         progress: Progress = silent,
     ) -> Report:
         """Add the pictures of a folder or a manifest. Only changed files are read, so an interrupted call resumes."""
         from picsearch.ingest.index import index
 
-        return index(self.database, source, model, separator, prefix, remove_missing, progress)
+        return index(self.database, source, model, separator, prefix, remove_missing, name, progress)
 
     def sync(
-        self, select: str, *, name: str | None = None, separator: str | None = None, progress: Progress = silent
+        self,
+        select: str,
+        *,
+        name: str | None = None,
+        separator: str | None = None,
+        force: bool = False,
+        progress: Progress = silent,
     ) -> Report:
         """Mirror the rows of a SELECT on the host's own tables. What it gave before, and no longer gives, is removed.
 
-        An edited SELECT counts as another one, unless it keeps its `name`.
+        An edited SELECT keeps its pictures by its `name`. One that gives no rows is refused, but for `force`.
         """
         from picsearch.ingest.sync import sync
 
-        return sync(self.database, select, name, separator, progress)
+        return sync(self.database, select, name, separator, force, progress)
 
     def import_thesaurus(self, path: str | PathLike[str]) -> int:
         """Add the broader and narrower words of a table or of a WordNet folder. Gives the number of its pairs."""

@@ -9,16 +9,19 @@ from pathlib import Path
 
 from picsearch.database.database import Database
 from picsearch.errors import InputError
-from picsearch.ingest.loader import Loader
+from picsearch.ingest.loader import Loader, Source
 from picsearch.ingest.readers.folder import PICTURE, File, walk
 from picsearch.ingest.readers.inria import is_inria, read_inria
 from picsearch.ingest.readers.manifest import Pictures, read_manifest
 from picsearch.progress import Progress
-from picsearch.query.pictures import remove
+from picsearch.query.arguments import optional_text
 from picsearch.results import Report
 from picsearch.stamps import stamp
 
 KEYWORDS = ("tags", "title", "description", "hierarchies")  # what a picture's own file gives
+FILE = Source("file", yields=True)
+MANIFEST = "manifest:"
+MANIFESTS = f"SELECT DISTINCT source FROM picsearch.sources WHERE source ^@ '{MANIFEST}'"
 INRIA = ("title", "description", "attributes")
 
 
@@ -29,6 +32,7 @@ def index(
     separator: str | None,
     prefix: str,
     remove_missing: bool,
+    name: str | None,
     progress: Progress,
 ) -> Report:
     """See `Client.index`."""
@@ -39,7 +43,8 @@ def index(
     path = Path(source).expanduser()
     if PICTURE.fullmatch(path.name.lower()) and path.is_file():
         raise InputError(f"{path} is one picture. Give its folder, or a manifest that lists it.")
-    loader = Loader(database, progress)
+    with database.transaction() as session:
+        loader = Loader(database, session, progress)
     if model is not None:
         progress("Loading the model", 0, None)
         loader.model = _load_model(model)
@@ -56,13 +61,12 @@ def index(
         pictures = Pictures(read_inria(path, loader.failed), INRIA) if path.is_dir() else read_manifest(path, separator)
         if prefix:
             pictures[:] = [replace(picture, key=prefix + picture.key) for picture in pictures]
-        listed = {picture.key: str(picture.image) for picture in pictures if picture.image}
+        listed = {picture.key: str(picture.image) for picture in pictures if isinstance(picture.image, str | Path)}
         gone = _gone(loader, path if path.is_dir() else path.parent, listed) if remove_missing else set()
         pictures[:] = [picture for picture in pictures if picture.key not in gone]
-        _load_manifest(loader, pictures)
+        _load_manifest(loader, pictures, path, optional_text("name", name))
         count = len(pictures)
-    if gone:
-        loader.removed = database.run(remove(gone))
+    loader.remove(gone)
     return loader.finish(count)
 
 
@@ -75,10 +79,13 @@ def _load_model(model: str | PathLike[str]) -> str:
     return name
 
 
-def _load_manifest(loader: Loader, pictures: Pictures) -> None:
-    """All tags go in at once, so that a refused manifest changes nothing."""
+def _load_manifest(loader: Loader, pictures: Pictures, path: Path, name: str | None) -> None:
+    """All tags go in at once, so that a refused manifest changes nothing. It inherits from those that are gone."""
     with loader.database.transaction() as session:
-        loader.write_text(session, pictures)
+        known = [source for (source,) in session.rows(MANIFESTS)]
+        gone = [source for source in known if not os.path.lexists(source.removeprefix(MANIFEST))]
+        own = MANIFEST + str(path.resolve())
+        loader.write_text(session, pictures, Source(f"named:{name}", [own, *gone]) if name else Source(own, gone))
         loader.remember_model(session)
     loader.load_looks(pictures)
 
@@ -100,7 +107,7 @@ def _load_folder(loader: Loader, files: list[File]) -> None:
                 picture for picture in pictures if picture.key not in loader.failed or picture.key not in loader.files
             ]
             with loader.database.transaction() as session:
-                loader.write_text(session, Pictures(sound, KEYWORDS), lenient=True)
+                loader.write_leniently(session, Pictures(sound, KEYWORDS), FILE)
                 loader.write_looks(session, looks)
 
 

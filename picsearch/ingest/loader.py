@@ -1,11 +1,11 @@
-"""Loading many pictures: their tags and text by COPY, and their looks batch by batch."""
+"""Loading many pictures: their tags and text, and then their looks batch by batch."""
 
 import json
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from operator import attrgetter
-from typing import TypeVar
+from os import PathLike
+from typing import Any, NamedTuple, TypeVar
 
 from picsearch.blocks import batches
 from picsearch.database.database import Database
@@ -17,82 +17,93 @@ from picsearch.query.pictures import extractor
 from picsearch.results import Report
 from picsearch.stamps import stamp
 
-TEXT_BATCH = 30_000  # pictures in one statement, which holds them all in memory
+TEXT_BATCH = 10_000  # pictures in one statement, which holds them all in memory
 LOOK_BATCH = 256  # pictures in one transaction: the most work that an interruption loses
-COLUMNS = {
-    "key": "text",
-    "tags": "text[]",
-    "title": "text",
-    "description": "text",
-    "attributes": "jsonb",
-    "hierarchies": "jsonb",
-}
-WRITE = """
-SELECT * FROM picsearch._write(ARRAY(
-    SELECT ({})::picsearch.incoming FROM pg_temp.picsearch_incoming i
-    LEFT JOIN LATERAL (SELECT * FROM picsearch.pictures WHERE key = i.key OFFSET 0) p ON true), %s)
+FIELDS = ("tags", "title", "description", "attributes", "hierarchies")
+STORED = """
+SELECT key, p.xmin::text, picture, path, stamp FROM picsearch.pictures p LEFT JOIN picsearch.images ON id = picture
+"""
+LOAD = "SELECT * FROM picsearch._load(%s, %s, %s, %s, %s::jsonb)"
+WRITE_LOOKS = "SELECT picsearch._write_looks(ARRAY(SELECT jsonb_array_elements(%s::jsonb)))"
+FAULTS = """
+SELECT key, fault FROM jsonb_populate_recordset(NULL::picsearch.pictures, %s::jsonb) p, picsearch._fault(p) fault
+WHERE fault IS NOT NULL
 """
 VACUUM_FROM = 100  # written pictures; autovacuum can see to fewer
 
 T = TypeVar("T")
 
 
-class Loader:
-    """Writes pictures and counts what it did. What a source does not bring, such as an image, stays as it is stored."""
+class Source(NamedTuple):
+    """Where pictures come from. It owns the fields, attributes and tags that it brings."""
 
-    def __init__(self, database: Database, progress: Progress) -> None:
+    name: str
+    predecessors: Sequence[str] = ()
+    """Other sources, whose part in the pictures that it gives passes to it."""
+    yields: bool = False
+    """Whether what the host has set wins."""
+
+
+class Loader:
+    """Writes pictures and counts what it did. Make it before the source is read: what is written after that wins."""
+
+    def __init__(self, database: Database, session: Session, progress: Progress) -> None:
         self.database, self.progress = database, progress
         self.added: set[str] = set()
         self.written: set[str] = set()
         self.failed: dict[str, str] = {}
         self.removed = 0
-        with database.transaction() as session:
-            self.model: str | None = session.value("SELECT picsearch._setting('model')")
-            self.files: dict[str, tuple[str | None, str | None]] = {
-                key: (path, stamped)
-                for key, path, stamped in session.stream(
-                    "SELECT key, path, stamp FROM picsearch.images JOIN picsearch.pictures ON id = picture",
-                    ["text"] * 3,
-                )
-            }
+        self.model: str | None = session.value("SELECT picsearch._setting('model')")
+        self.versions: dict[str, str] = {}
+        self.files: dict[str, tuple[str | None, str | None]] = {}
+        for key, version, has_image, path, stamped in session.stream(STORED, ["text", "text", "int4", "text", "text"]):
+            self.versions[key] = version
+            if has_image:
+                self.files[key] = path, stamped
 
     def remember_model(self, session: Session) -> None:
         """Make this load's model the collection's."""
         if self.model != session.value("SELECT picsearch._setting('model')"):
             session.execute("SELECT picsearch._remember('model', %s)", [self.model])
 
-    def write_text(self, session: Session, pictures: Pictures, lenient: bool = False) -> None:
-        """Write tags and text. A picture past a limit raises or, if `lenient`, is reported and left out."""
-        session.execute("CREATE TEMPORARY TABLE picsearch_incoming OF picsearch.incoming")
-        fields = ", ".join(("i." if name in {"key", *pictures.given} else "p.") + name for name in COLUMNS)
-        for number, batch in enumerate(batches(sorted(pictures, key=attrgetter("key")), TEXT_BATCH)):
-            if not lenient:
+    def write_text(self, session: Session, pictures: Pictures, source: Source) -> None:
+        """Write tags, text and attributes. Like every writer, it takes its keys in their order."""
+        fields = [name for name in FIELDS if name in pictures.given]
+        ordered = sorted(pictures, key=attrgetter("key"))
+        for number, batch in enumerate(batches(ordered, TEXT_BATCH)):
+            if not source.yields:
                 self.progress("Loading tags", number * TEXT_BATCH, len(pictures))
-            rows = (
-                (p.key, list(p.tags), p.title, p.description, p.attributes or None, p.hierarchies or None)
-                for p in batch
+            given = json.dumps([(p.key, self.versions.get(p.key), _brought(p, fields)) for p in batch])
+            written = session.rows(
+                LOAD, [source.name, list(source.predecessors), source.yields, pictures.attributes, given]
             )
-            session.copy("pg_temp.picsearch_incoming", COLUMNS, rows)
-            if lenient:
-                self.failed |= session.rows(
-                    "DELETE FROM pg_temp.picsearch_incoming i WHERE picsearch._fault(i) IS NOT NULL "
-                    "RETURNING key, picsearch._fault(i)"
-                )
-            # A folder's looks follow in this transaction, so their rows are locked now, in order.
-            written = session.rows(WRITE.format(fields), [[p.key for p in batch] if lenient else []])
             self.written.update(key for key, _ in written)
             self.added.update(key for key, added in written if added)
-            session.execute("TRUNCATE pg_temp.picsearch_incoming")
-        session.execute("DROP TABLE pg_temp.picsearch_incoming")
+
+    def write_leniently(self, session: Session, pictures: Pictures, source: Source) -> None:
+        """The same, but a picture that is past a limit is reported and left out."""
+        given = json.dumps([_brought(picture, FIELDS) | {"key": picture.key} for picture in pictures])
+        refused = dict(session.rows(FAULTS, [given]))
+        self.failed |= refused
+        pictures[:] = [picture for picture in pictures if picture.key not in refused]
+        self.write_text(session, pictures, source)
+
+    def remove(self, keys: Iterable[str]) -> None:
+        """Remove pictures. In a transaction that has written others, this second round of locks could deadlock."""
+        with self.database.transaction() as session:
+            versions = json.dumps({key: self.versions.get(key) for key in keys})
+            self.removed += session.value("SELECT picsearch._unload(%s::jsonb)", [versions])
 
     def load_looks(self, pictures: Sequence[Picture]) -> None:
-        """Sign and store the pictures whose file or embedding may have changed."""
-        stamps = {p.key: self._stamp(p) for p in pictures if p.image is not None}
-        due = [
-            p
-            for p in pictures
-            if (p.embedding is not None if p.image is None else self.is_due(p.key, p.image, stamps[p.key]))
-        ]
+        """Sign and store the pictures whose file may have changed, and those with an embedding."""
+        stamps = {p.key: stamp([str(p.image)], self.model) for p in pictures if isinstance(p.image, str | PathLike)}
+        due = []
+        for picture in pictures:
+            is_due = picture.key in stamps and self.is_due(picture.key, picture.image, stamps[picture.key])
+            if is_due or isinstance(picture.embedding, list):
+                due.append(
+                    replace(picture, image=picture.image if is_due else KEEP, embedding=picture.embedding or KEEP)
+                )
         for batch in self.batches(due):
             looks = self.sign(batch, stamps)
             with self.database.transaction() as session:
@@ -112,7 +123,7 @@ class Loader:
         """The pictures' looks. One that cannot be read keeps what its file gave before, and is tried next time."""
         unreadable: dict[str, str] = {}
         extracting = self.database.run(extractor(self.model))
-        looks = extracting.looks([p if p.image else replace(p, image=KEEP) for p in pictures], unreadable)
+        looks = extracting.looks(pictures, unreadable)
         for look in looks:
             if "image" in look:
                 look["image"]["stamp"] = None if look["key"] in self.failed else stamps[look["key"]]
@@ -125,18 +136,20 @@ class Loader:
 
     def write_looks(self, session: Session, looks: list[dict]) -> None:
         """Store what `sign` made."""
-        self.written.update(key for (key,) in session.rows("SELECT picsearch._write_looks(%s)", [json.dumps(looks)]))
+        self.written.update(key for (key,) in session.rows(WRITE_LOOKS, [json.dumps(looks)]))
 
     def finish(self, pictures: int) -> Report:
         """Ready the tables for index-only reads, and tell what became of so many pictures."""
         if len(self.written) + self.removed >= VACUUM_FROM:
             self.progress("Tidying", 0, None)
-            self.database.vacuum("pictures", "terms", "links", "images", "codes", "changes")
+            self.database.vacuum("pictures", "terms", "links", "attribute_values", "images", "codes", "changes")
         changed = len(self.written - self.added)
         return Report(
             len(self.added), changed, pictures - len(self.written), self.removed, dict(sorted(self.failed.items()))
         )
 
-    def _stamp(self, picture: Picture) -> str:
-        embedding = None if picture.embedding is None else zlib.crc32(repr(picture.embedding).encode())
-        return stamp([str(picture.image)], self.model, embedding)
+
+def _brought(picture: Picture, fields: Sequence[str]) -> dict[str, Any]:
+    """Some fields of a picture as they are stored, where no hierarchies are null."""
+    brought = {name: getattr(picture, name) for name in fields}
+    return brought | {"hierarchies": None} if "hierarchies" in brought and not picture.hierarchies else brought

@@ -7,46 +7,75 @@ import psycopg
 from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.errors import InputError
-from picsearch.ingest.loader import Loader
+from picsearch.ingest.loader import Loader, Source
 from picsearch.ingest.readers.manifest import Pictures, read_rows
 from picsearch.progress import Progress
 from picsearch.query.arguments import optional_text, text
 from picsearch.results import Report
 
-LOCK = "SELECT pg_advisory_xact_lock(7091630003)"  # syncs take turns, so an older reading never overwrites a newer
+# Syncs take turns, so an older reading never overwrites a newer.
+LOCK = "SELECT pg_advisory_xact_lock('picsearch'::regnamespace::oid::integer, hashtext('sync'))"
+SELECT = "select:"
+HELD = f"SELECT source, key FROM picsearch.sources JOIN picsearch.pictures ON id = picture WHERE source ^@ '{SELECT}'"
 
-# A picture belongs to the source that gave it last. When that source no longer gives it, it belongs to none.
-FOLLOW = """
-WITH given AS (SELECT unnest(%(keys)s::text[]) COLLATE "C" AS key),
-known AS (SELECT key FROM picsearch.synced WHERE source = %(source)s),
-dropped AS (UPDATE picsearch.synced SET source = NULL WHERE key = ANY (ARRAY(TABLE known EXCEPT TABLE given)))
-INSERT INTO picsearch.synced (key, source) SELECT key, %(source)s FROM (TABLE given EXCEPT TABLE known) new
-ON CONFLICT (key) DO UPDATE SET source = excluded.source
-"""
-REMOVE = """
-WITH dropped AS (DELETE FROM picsearch.synced WHERE source IS NULL RETURNING key)
-SELECT picsearch.remove(ARRAY(TABLE dropped))
-"""
+Holdings = dict[str, set[str]]
+"""Each SELECT's keys. A picture belongs to the SELECT that gave it last."""
 
 
-def sync(database: Database, select: str, name: str | None, separator: str | None, progress: Progress) -> Report:
+def sync(
+    database: Database, select: str, name: str | None, separator: str | None, force: bool, progress: Progress
+) -> Report:
     """See `Client.sync`."""
     select = text("The SELECT", select).strip().rstrip(";")
     if not select:
         raise InputError("sync() takes a SELECT with the columns key and tags.")
-    source = hashlib.sha256((optional_text("name", name) or " ".join(select.split())).encode()).hexdigest()[:16]
-    loader = Loader(database, progress)
     with database.transaction() as session:
+        session.execute(LOCK)
+        loader = Loader(database, session, progress)
         progress("Reading the query", 0, None)
-        session.execute(LOCK)
+        held = _holdings(session)
+        own = _identify(optional_text("name", name) or " ".join(select.split()), held)
         pictures = _read(session, select, separator)
-        loader.write_text(session, pictures)
-        session.execute(FOLLOW, {"source": source, "keys": [picture.key for picture in pictures]})
-    with database.transaction() as session:  # a second round of row locks in the same transaction could deadlock
-        session.execute(LOCK)
-        loader.removed = session.value(REMOVE)
+        given = {picture.key for picture in pictures}
+        gone = held.get(own, set()) - given
+        if not force:
+            _refuse_emptying(gone, given)
+            if not name and own not in held:
+                _refuse_narrowing(held, given)
+        loader.write_text(session, pictures, Source(own, list(held)))
+    loader.remove(gone)
     loader.load_looks(pictures)
     return loader.finish(len(pictures))
+
+
+def _holdings(session: Session) -> Holdings:
+    held: Holdings = {}
+    for source, key in session.stream(HELD, ["text", "text"]):
+        held.setdefault(source, set()).add(key)
+    return held
+
+
+def _identify(name: str, held: Holdings) -> str:
+    """A SELECT's source. Its digest names it too, which is how one that had no name can be edited."""
+    return SELECT + (name if SELECT + name in held else hashlib.sha256(name.encode()).hexdigest()[:16])
+
+
+def _refuse_emptying(gone: set[str], given: set[str]) -> None:
+    if gone and not given:
+        raise InputError(
+            f"The SELECT gives no rows, so all its {len(gone):,} pictures would be removed. "
+            "Check that row-level security lets this role see them, or force the sync."
+        )
+
+
+def _refuse_narrowing(held: Holdings, given: set[str]) -> None:
+    """A new SELECT that gives only a part of another's pictures may be an edit of it, meant to hide the rest."""
+    for source, keys in held.items():
+        if (left := len(keys - given)) and (left < len(keys) or not given):
+            raise InputError(
+                f"This SELECT leaves out {left:,} pictures of an earlier one, so it needs a name. To replace that one "
+                f"and remove them, give the name {source.removeprefix(SELECT)!r}. To keep them, give any new name."
+            )
 
 
 def _read(session: Session, select: str, separator: str | None) -> Pictures:

@@ -1,18 +1,22 @@
 """Python values as SQL arguments. Only types are checked here: SQL checks the values, for every caller."""
 
 import json
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
+from uuid import UUID
 
 from picsearch.errors import InputError
-from picsearch.values import UNSTORABLE, as_json
+from picsearch.values import MAX_DEPTH, UNSTORABLE, as_json
 
 Where = Mapping[str, Any] | None
 Cutoff = str | float | None
 
 MAX_INTEGER = 2**31 - 1
+
+
+class Filter(str):
+    """A filter's JSON. Its type lets a tenant's client find it among a statement's parameters."""
 
 
 def text(name: str, value: Any) -> str:
@@ -27,11 +31,28 @@ def optional_text(name: str, value: Any) -> str | None:
     return None if value is None else text(name, value)
 
 
+def key(value: Any) -> str:
+    """A picture's key. A whole number or a UUID stands for its text."""
+    if isinstance(value, bool) or not isinstance(value, str | Integral | UUID):
+        raise InputError(f"A key must be text, a whole number or a UUID, not {type(value).__name__}.")
+    return value if isinstance(value, str) else str(value)
+
+
+def keys(values: Any) -> list[str]:
+    """Several keys."""
+    return list(map(key, _several("keys", values)))
+
+
 def texts(name: str, values: Any) -> list[str]:
-    """Several texts. One text alone would be taken letter by letter, so it is refused."""
+    """Several texts."""
+    return [text(f"Each of the {name}", value) for value in _several(name, values)]
+
+
+def _several(name: str, values: Any) -> Iterable[Any]:
+    """One text alone would be taken letter by letter, so it is refused."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-        raise InputError(f"{name} must be a list of texts, not {type(values).__name__}.")
-    return [text(f"Each of the {name}", value) for value in values]
+        raise InputError(f"{name} must be a list, not {type(values).__name__}.")
+    return values
 
 
 def typed(query: Any) -> str:
@@ -56,13 +77,11 @@ def cutoff(value: Cutoff) -> str | None:
     return repr(float(value)) if isinstance(value, Real) else optional_text("cutoff", value)
 
 
-def where(conditions: Where) -> str | None:
-    """A filter as JSON. A range holds its whole numbers; a set is a list."""
-    if conditions is None:
-        return None
-    if not isinstance(conditions, Mapping):
-        raise InputError(f"where must map attributes to values, such as {{'owner': 7}}, not {conditions!r}.")
-    return json.dumps(storable("where", {name: _condition(value) for name, value in conditions.items()}))
+def where(conditions: Where) -> Filter:
+    """A filter as JSON. A range holds its whole numbers; a set or an array is a list."""
+    if not isinstance(conditions, Mapping | None):
+        raise InputError(f"where must map attributes to values, such as {{'owner': 7}}, not {conditions!r:.60}.")
+    return Filter(json.dumps(_condition(conditions, 0)) if conditions else "{}")
 
 
 def storable(name: str, value: Any) -> Any:
@@ -73,9 +92,15 @@ def storable(name: str, value: Any) -> Any:
         raise InputError(f"In {name}, {error}.") from error
 
 
-def _condition(value: Any) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        raise InputError(f"where cannot match {value}. Give a finite number, or None for a missing attribute.")
+def _condition(value: Any, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise InputError(f"A filter may be nested {MAX_DEPTH} deep. Flatten it.")
+    if isinstance(value, Mapping):
+        return {storable("where", str(name)): _condition(item, depth + 1) for name, item in value.items()}
     if isinstance(value, range) and value.step == 1:
         return {"min": value.start, "max": value.stop - 1}
-    return list(value) if isinstance(value, set | frozenset | range) else value
+    if isinstance(value, Collection) and not isinstance(value, str | bytes) and getattr(value, "ndim", None) != 0:
+        return [_condition(item, depth + 1) for item in value]
+    if (plain := storable("where", value)) is None and value is not None:
+        raise InputError(f"where cannot match {value}. Give a finite number, or None for a missing attribute.")
+    return plain

@@ -1,13 +1,28 @@
 """The calls that the sync and the async client share."""
 
-from picsearch.query import browsing, duplicates, expansion, keywords, pictures, runs, searching, similarity
+from collections.abc import Mapping
+from copy import copy
+from typing import Any, Self
+
+from picsearch.query import arguments, browsing, duplicates, expansion, keywords, pictures, runs, searching, similarity
 from picsearch.query.call import Call
+from picsearch.query.tenants import Tenancy
 
 
 class Calls:
     """Queries and writes."""
 
+    database: Any
+
+    def within(self, where: Mapping[str, Any]) -> Self:
+        """A client for one tenant. To it, the pictures that fail this filter do not exist, and it cannot make any."""
+        tenant = copy(self)
+        tenant.database = Tenancy(self.database, arguments.where(where))
+        return tenant
+
     add = Call(pictures.add)
+    update = Call(pictures.update)
+    rename_tag = Call(pictures.rename_tag)
     get = Call(pictures.get)
     remove = Call(pictures.remove)
     browse = Call(browsing.browse)

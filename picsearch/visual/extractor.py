@@ -86,7 +86,9 @@ class Extractor:
 
     def _sign(self, side: int, picture: Picture) -> _Signed:
         signed = _Signed({"key": picture.key, "vectors": []})
-        if picture.embedding is not None:
+        if picture.embedding is not KEEP:
+            signed.row["embedding"] = picture.embedding is not None
+        if signed.row.get("embedding"):
             vector = _embedding(picture)
             signed.vectors[f"host:{len(vector)}"] = vector
         if picture.image is None:

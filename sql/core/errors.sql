@@ -6,6 +6,13 @@ BEGIN
     RAISE invalid_parameter_value USING MESSAGE = message;
 END $$;
 
+CREATE OR REPLACE FUNCTION picsearch._not_found(key text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RAISE no_data_found USING MESSAGE =
+        format('No picture has the key %s. Check the key, or index the picture first.', to_json(left(key, 200)));
+END $$;
+
 -- Every call from Python starts with this, so that a library never reads a schema that it does not know.
 -- Being volatile, it sees an upgrade that it has waited for.
 CREATE OR REPLACE FUNCTION picsearch._require(revision text) RETURNS void

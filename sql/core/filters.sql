@@ -1,106 +1,142 @@
--- The filter on attributes: {"owner": 7, "kind": ["photo", "scan"], "year": {"min": 1900, "max": 1950}}.
+-- From a filter, such as {"owner": 7, "$or": [{"year": {"min": 1900}}, {"$tag": "map"}]}, to its predicate.
 
--- One attribute's condition, as a JSON path predicate. Names and values go in as JSON literals, never as syntax.
-CREATE OR REPLACE FUNCTION picsearch._condition(name text, wanted jsonb) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
+-- Each cover of each condition holds all the pictures that pass.
+CREATE OR REPLACE FUNCTION picsearch._all_of(conditions picsearch.condition[]) RETURNS picsearch.condition
+LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    attribute CONSTANT text := '$.' || to_json(name);
+    every picsearch.condition := (NULL, '[]', true, 0);
+    one picsearch.condition;
 BEGIN
-    CASE jsonb_typeof(wanted)
-    WHEN 'object' THEN
-        IF wanted = '{}' OR wanted - 'min' - 'max' <> '{}'
-            OR wanted @? 'strict $.* ? (@.type() != "number" && @.type() != "string")' THEN
-            PERFORM picsearch._refuse(
-                format('The range for %s takes "min" and "max", as numbers or text.', to_json(name)));
-        END IF;
-        RETURN format('exists(%s ? (%s))', attribute,
-            concat_ws(' && ', '@ >= ' || (wanted -> 'min')::text, '@ <= ' || (wanted -> 'max')::text));
-    WHEN 'array' THEN
-        IF wanted @? 'strict $[*] ? (@.type() == "array")' THEN
-            PERFORM picsearch._refuse(format('The list for %s holds another list. Give plain values.', to_json(name)));
-        END IF;
-        RETURN (SELECT coalesce(string_agg(picsearch._condition(name, value), ' || '), '1 == 0')
-                FROM jsonb_array_elements(wanted));
-    WHEN 'null' THEN
-        RETURN format('!exists(%1$s) || %1$s == null', attribute);
-    ELSE
-        -- 7 and "7" are one value: a spreadsheet or a URL does not say which it holds.
-        IF wanted #>> '{}' ~ '^-?(0|[1-9][0-9]*)([.][0-9]+)?$' THEN
-            RETURN format('%1$s == %2$s || %1$s == "%2$s"', attribute, wanted #>> '{}');
-        END IF;
-        RETURN format('%s == %s', attribute, wanted);
-    END CASE;
+    FOREACH one IN ARRAY conditions LOOP
+        every := (concat_ws(' && ', every.test, one.test), every.covers || one.covers, every.exact AND one.exact,
+                  every.size + one.size);
+    END LOOP;
+    every.test := coalesce(every.test, '1 == 1');
+    RETURN every;
 END $$;
 
--- A filter as a predicate for `attributes @@`, or null if every picture passes.
+-- A cover of each condition makes up one cover, unless one of them has none.
+CREATE OR REPLACE FUNCTION picsearch._any_of(conditions picsearch.condition[]) RETURNS picsearch.condition
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    tests text[];
+    ranges jsonb := '[]';
+    exact boolean := true;
+    size integer := 0;
+    one picsearch.condition;
+BEGIN
+    FOREACH one IN ARRAY conditions LOOP
+        tests := tests || one.test;
+        ranges := ranges || (one.covers -> 0);
+        exact := exact AND one.exact AND jsonb_array_length(one.covers) = 1;
+        size := size + one.size;
+    END LOOP;
+    RETURN (coalesce('(' || array_to_string(tests, ' || ') || ')', '1 == 0'),
+            CASE WHEN ranges IS NULL THEN '[]' ELSE jsonb_build_array(ranges) END, exact, size)::picsearch.condition;
+END $$;
+
+-- The condition on one attribute: a value, a range, null for none, or a list of these.
+CREATE OR REPLACE FUNCTION picsearch._attribute_condition(name text, wanted jsonb) RETURNS picsearch.condition
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    items CONSTANT jsonb := '[]' || wanted;
+    item jsonb;
+    plain text[] := '{}';
+    conditions picsearch.condition[];
+BEGIN
+    FOR place IN 0..jsonb_array_length(items) - 1 LOOP
+        item := items -> place;
+        IF jsonb_typeof(item) = 'array' THEN
+            PERFORM picsearch._refuse(format('The list for %s holds another list. Give plain values.', to_json(name)));
+        ELSIF jsonb_typeof(item) = 'object' THEN
+            IF item - 'min' - 'max' <> '{}' THEN
+                PERFORM picsearch._refuse(format('The range for %s takes "min" and "max", not %s.',
+                                                 to_json(name), to_json(jsonb_object_keys(item - 'min' - 'max'))));
+            END IF;
+            conditions := conditions || picsearch._between(name, item -> 'min', item -> 'max');
+        ELSIF item = 'null' THEN
+            conditions := conditions || (format('(!exists($.%1$s) || exists($.%1$s ? (@ == null)))', to_json(name)),
+                                         '[]', false, 1)::picsearch.condition;
+        ELSIF picsearch._instant(item #>> '{}') IS NOT NULL THEN
+            conditions := conditions || picsearch._between(name, item, item);
+        ELSE
+            plain := plain || (item #>> '{}');
+        END IF;
+    END LOOP;
+    IF plain <> '{}' OR conditions IS NULL THEN
+        conditions := conditions || picsearch._equals(name, plain);
+    END IF;
+    RETURN picsearch._any_of(conditions);
+END $$;
+
+CREATE OR REPLACE FUNCTION picsearch._filter_condition(filter jsonb) RETURNS picsearch.condition
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    name text;
+    wanted jsonb;
+    parts picsearch.condition[];
+    one picsearch.condition;
+    conditions picsearch.condition[] := '{}';
+BEGIN
+    IF jsonb_typeof(filter) <> 'object' THEN
+        PERFORM picsearch._refuse('A filter maps attributes to values, such as {"owner": 7}.');
+    END IF;
+    FOR name, wanted IN SELECT * FROM jsonb_each(filter) LOOP
+        IF NOT starts_with(name, '$') THEN
+            one := picsearch._attribute_condition(name, wanted);
+        ELSIF name IN ('$and', '$or') THEN
+            IF jsonb_typeof(wanted) <> 'array' THEN
+                PERFORM picsearch._refuse(format('%s takes a list of filters.', name));
+            END IF;
+            parts := ARRAY(SELECT picsearch._filter_condition(jsonb_array_elements(wanted)));
+            one := CASE name WHEN '$and' THEN picsearch._all_of(parts) ELSE picsearch._any_of(parts) END;
+        ELSIF name = '$not' THEN
+            one := picsearch._filter_condition(wanted);
+            one := ('!(' || one.test || ')', '[]', false, one.size + 1);
+        ELSIF name = '$within' THEN
+            one := picsearch._filter_condition(wanted);
+        ELSIF name IN ('$key', '$tag') THEN
+            one := picsearch._identified(name, wanted);
+        ELSIF name = '$near' THEN
+            one := picsearch._near(wanted);
+        ELSE
+            PERFORM picsearch._refuse(format(
+                'A filter has no operator %s. Use $and, $or, $not, $tag, $key, $near or $within.', left(name, 40)));
+        END IF;
+        conditions := conditions || one;
+    END LOOP;
+    RETURN picsearch._all_of(conditions);
+END $$;
+
+-- A filter's predicate, or null if every picture passes.
 CREATE OR REPLACE FUNCTION picsearch._compile_filter(filter jsonb) RETURNS picsearch.predicate
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    whole picsearch.condition;
 BEGIN
-    IF filter IS NULL THEN
+    IF filter IS NULL OR filter = '{}' THEN
         RETURN NULL;
-    ELSIF jsonb_typeof(filter) <> 'object' THEN
-        PERFORM picsearch._refuse('A filter maps attributes to values, such as {"owner": 7}.');
-    ELSIF octet_length(filter::text) > 100000
-        OR jsonb_array_length(jsonb_path_query_array(filter, '$.*[*]')) > 2000 THEN
-        PERFORM picsearch._refuse('A filter may hold 2000 values and 100000 bytes. Use an attribute that groups them.');
+    ELSIF octet_length(filter::text) > picsearch._max_filter_bytes() OR jsonb_array_length(jsonb_path_query_array(
+        filter, 'strict $.** ? (@.type() != "object" && @.type() != "array")')) > picsearch._max_filter_values() THEN
+        PERFORM picsearch._refuse(format('A filter may hold %s values and %s bytes. Use an attribute that groups them.',
+                                         picsearch._max_filter_values(), picsearch._max_filter_bytes()));
+    ELSIF filter @? 'strict $.**{32}' THEN
+        PERFORM picsearch._refuse('A filter may be nested 32 deep. Flatten it.');
     END IF;
-    RETURN (SELECT ROW(string_agg('(' || picsearch._condition(key, value) || ')', ' && '), 'true')::picsearch.predicate
-            FROM jsonb_each(filter) HAVING count(*) > 0);
+    whole := picsearch._filter_condition(filter);
+    IF whole.size > picsearch._max_conditions() THEN
+        PERFORM picsearch._refuse(format(
+            'A filter may have %s conditions. A list of values counts as one.', picsearch._max_conditions()));
+    END IF;
+    RETURN (whole.test,
+            CASE WHEN filter ? '$within' THEN (picsearch._filter_condition(filter -> '$within')).test ELSE '' END,
+            whole.test LIKE '%exists($key%' OR whole.test LIKE '%exists($term%', whole.covers, whole.exact
+           )::picsearch.predicate;
 END $$;
 
 -- The part of a filter outside which pictures do not exist, not even as examples. Null if it has none.
 CREATE OR REPLACE FUNCTION picsearch._within(predicate picsearch.predicate) RETURNS picsearch.predicate
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN predicate.within::text <> 'true' THEN (predicate.within, predicate.within)::picsearch.predicate END
+    SELECT CASE WHEN predicate.within <> '' THEN
+        (predicate.within, predicate.within, predicate.reads_terms, '[]', false)::picsearch.predicate END
 $$;
-
--- Whether a picture passes a filter that is not null.
-CREATE OR REPLACE FUNCTION picsearch._passes(picture picsearch.pictures, predicate picsearch.predicate) RETURNS boolean
-LANGUAGE sql STABLE AS $$
-    SELECT picture.attributes @@ predicate.path
-$$;
-
--- One row if a picture passes a filter, or if there is none. `passing_ids` is the sorted ids of all that pass, if they are
--- known. The planner inlines this, for loops over many pictures.
-CREATE OR REPLACE FUNCTION picsearch._passing(picture integer, predicate picsearch.predicate, passing_ids integer[] DEFAULT NULL)
-RETURNS TABLE (passes boolean) LANGUAGE sql STABLE AS $$
-    SELECT true WHERE CASE
-        -- A PL/pgSQL variable is copied whole for each binary search. A slice of it is not.
-        WHEN passing_ids IS NOT NULL THEN passing_ids[width_bucket(picture, (SELECT passing_ids[:]))] = picture
-        ELSE predicate IS NULL OR (SELECT picsearch._passes(pictures, predicate) FROM picsearch.pictures WHERE id = picture) END
-$$;
-
--- The sorted ids of all the pictures that pass.
-CREATE OR REPLACE FUNCTION picsearch._all_passing(predicate picsearch.predicate) RETURNS integer[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    IF predicate IS NULL THEN
-        RETURN ARRAY(SELECT id FROM picsearch.pictures ORDER BY id);
-    END IF;
-    RETURN ARRAY(SELECT id FROM picsearch.pictures WHERE picsearch._passes(pictures, predicate) ORDER BY id + 0);  -- by the filter's index
-END $$;
-
--- The sorted ids of the pictures that pass, if they are few: 2000 at most, and a `share` of a large collection.
-CREATE OR REPLACE FUNCTION picsearch._passing_ids(predicate picsearch.predicate, share real DEFAULT 1) RETURNS integer[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    probes CONSTANT integer := 40;
-    total integer;
-    most integer;
-BEGIN
-    IF predicate IS NULL OR predicate::text NOT LIKE '%==%' THEN  -- the index serves only equalities
-        RETURN NULL;
-    END IF;
-    total := (SELECT max(id) FROM picsearch.pictures);
-    most := least(2000, 200 + share * total);
-    -- The index lists all that pass before it gives the first. A sample shows sooner that they are many.
-    IF total > 10 * most AND EXISTS (
-        SELECT FROM generate_series(1, probes) n, picsearch._passing(1 + (hashint4(n) & 2147483647) % total, predicate)
-        OFFSET 2 + probes * 5 * most::bigint / total
-    ) THEN
-        RETURN NULL;
-    END IF;
-    RETURN (SELECT coalesce(array_agg(id ORDER BY id), '{}')
-            FROM (SELECT id FROM picsearch.pictures WHERE picsearch._passes(pictures, predicate) LIMIT most + 1) passing
-            HAVING count(*) <= most);
-END $$;

@@ -1,19 +1,5 @@
 -- Small helpers that every topic uses.
 
--- The picture with this key. One that fails the filter is as unknown as one that does not exist.
-CREATE OR REPLACE FUNCTION picsearch._picture(wanted text, predicate picsearch.predicate DEFAULT NULL) RETURNS picsearch.pictures
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    picture picsearch.pictures;
-BEGIN
-    SELECT * INTO picture FROM picsearch.pictures p WHERE p.key = wanted AND (predicate IS NULL OR picsearch._passes(p, predicate));
-    IF NOT FOUND THEN
-        RAISE no_data_found USING MESSAGE =
-            format('No picture has the key %s. Check the key, or index the picture first.', to_json(left(wanted, 200)));
-    END IF;
-    RETURN picture;
-END $$;
-
 CREATE OR REPLACE FUNCTION picsearch._setting(wanted text) RETURNS text
 LANGUAGE sql STABLE AS $$
     SELECT value FROM picsearch.settings WHERE name = wanted
@@ -42,3 +28,14 @@ CREATE OR REPLACE FUNCTION picsearch._count_pictures() RETURNS bigint
 LANGUAGE sql STABLE PARALLEL SAFE SET enable_seqscan = off SET jit = off AS $$
     SELECT count(*) FROM picsearch.pictures
 $$;
+
+-- About how many pictures there are, from the size of the table. Ids may have gaps, and statistics may be missing.
+CREATE OR REPLACE FUNCTION picsearch._estimate_pictures() RETURNS double precision
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    usual_row CONSTANT integer := 400;  -- bytes
+BEGIN
+    RETURN (SELECT pg_relation_size(oid) * CASE WHEN reltuples > 0 AND relpages > 0
+                THEN reltuples / relpages / current_setting('block_size')::integer ELSE 1.0 / usual_row END
+            FROM pg_class WHERE oid = 'picsearch.pictures'::regclass);
+END $$;

@@ -1,10 +1,5 @@
 -- The row types of core/.
 
--- A picture on its way in.
-CREATE TYPE picsearch.incoming AS (
-    key text COLLATE "C", tags text[], title text, description text, attributes jsonb, hierarchies jsonb
-);
-
 CREATE TYPE picsearch.ranked AS (
     picture integer, key text COLLATE "C", score double precision, reason text, via text[]
 );
@@ -14,5 +9,19 @@ CREATE TYPE picsearch.hit AS (
     threshold double precision, cursor text
 );
 
--- A filter, compiled: see _compile_filter. It is null if every picture passes.
-CREATE TYPE picsearch.predicate AS (path jsonpath, within jsonpath);
+-- A part of a filter. A cover is a JSON list of index ranges, which together hold every picture that passes.
+CREATE TYPE picsearch.condition AS (
+    test text,  -- a JSON path predicate on a picture's attributes and measures
+    covers jsonb,
+    exact boolean,  -- a picture that is in all the covers needs no test
+    size integer  -- the conditions in it
+);
+
+-- A whole filter: see _compile_filter. It is null if every picture passes, and otherwise has no null in it.
+CREATE TYPE picsearch.predicate AS (
+    test jsonpath,
+    within text,  -- the test of its $within, or empty
+    reads_terms boolean,  -- the test needs the picture's key and tags too
+    covers jsonb,
+    exact boolean
+);

@@ -9,15 +9,24 @@ $$;
 
 CREATE OR REPLACE FUNCTION picsearch._follow_pictures() RETURNS trigger
 LANGUAGE plpgsql AS $$
+DECLARE
+    relinked integer[];  -- the updated pictures whose terms have changed, sorted
 BEGIN
-    IF TG_OP <> 'INSERT' THEN
+    IF TG_OP = 'UPDATE' THEN
+        relinked := ARRAY(
+            SELECT id FROM (SELECT id, terms, sizes FROM old_rows EXCEPT SELECT id, terms, sizes FROM new_rows) changed
+            ORDER BY id);
+    END IF;
+    IF TG_OP = 'DELETE' OR relinked <> '{}' THEN
         DELETE FROM picsearch.links WHERE ctid = ANY (ARRAY(
             SELECT (SELECT ctid FROM picsearch.links l WHERE (l.term, l.size, l.key) = (e.term, e.size, p.key))
-            FROM old_rows p, picsearch._links(p.terms, p.sizes) e));
+            FROM old_rows p, picsearch._links(p.terms, p.sizes) e
+            WHERE relinked IS NULL OR picsearch._holds(relinked, p.id)));
     END IF;
-    IF TG_OP <> 'DELETE' THEN
+    IF TG_OP = 'INSERT' OR relinked <> '{}' THEN
         INSERT INTO picsearch.links (term, size, picture, key)
-        SELECT e.term, e.size, p.id, p.key FROM new_rows p, picsearch._links(p.terms, p.sizes) e ORDER BY e.term;
+        SELECT e.term, e.size, p.id, p.key FROM new_rows p, picsearch._links(p.terms, p.sizes) e
+        WHERE relinked IS NULL OR picsearch._holds(relinked, p.id) ORDER BY e.term;
     END IF;
 
     CASE TG_OP

@@ -9,17 +9,17 @@ BEGIN
         ORDER BY bit_count(centroid # code), cell LIMIT most) nearest);
 END $$;
 
--- The spaces that a look replaces, as a pattern for LIKE. Without the member `image`, only the host's embedding is.
+-- The spaces that a look replaces, as a pattern: those of its `image`, and the host's if it has an `embedding`.
 CREATE OR REPLACE FUNCTION picsearch._spaces(look jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN look ? 'image' THEN '%' ELSE 'host:%' END
+    SELECT CASE WHEN NOT look ? 'image' THEN '^host:' WHEN look ? 'embedding' THEN '' ELSE '^(?!host:)' END
 $$;
 
 CREATE OR REPLACE FUNCTION picsearch._same_vectors(owner integer, look jsonb) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT (space, vector) FROM picsearch.vectors
-                 WHERE picture = owner AND space LIKE picsearch._spaces(look) ORDER BY space)
+                 WHERE picture = owner AND space ~ picsearch._spaces(look) ORDER BY space)
         = ARRAY(SELECT (space, vector) FROM jsonb_populate_recordset(NULL::picsearch.vectors, look -> 'vectors')
                 ORDER BY space);
 END $$;
@@ -40,12 +40,12 @@ BEGIN
 END $$;
 
 -- Replaces a picture's vectors and their codes with a JSON list of {space, vector, version, code}, in the spaces
--- that are LIKE `spaces`.
+-- that match `spaces`.
 CREATE OR REPLACE FUNCTION picsearch._write_vectors(owner integer, spaces text, given jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    DELETE FROM picsearch.vectors WHERE picture = owner AND space LIKE spaces;
-    DELETE FROM picsearch.codes WHERE picture = owner AND space LIKE spaces;
+    DELETE FROM picsearch.vectors WHERE picture = owner AND space ~ spaces;
+    DELETE FROM picsearch.codes WHERE picture = owner AND space ~ spaces;
     INSERT INTO picsearch.vectors (picture, space, vector)
     SELECT owner, space, vector FROM jsonb_populate_recordset(NULL::picsearch.vectors, given);
     INSERT INTO picsearch.codes (picture, space, version, cell, code)
@@ -53,9 +53,9 @@ BEGIN
     FROM jsonb_populate_recordset(NULL::picsearch.codes, given);
 END $$;
 
--- Stores a JSON list of {key, image, vectors}, and gives the keys that changed. A null image removes the stored one.
+-- Stores looks, {key, image, embedding, vectors}, and gives the keys that changed. A null image removes the stored one.
 -- Without the member `image`, the stored one stays.
-CREATE OR REPLACE FUNCTION picsearch._write_looks(looks jsonb) RETURNS SETOF text
+CREATE OR REPLACE FUNCTION picsearch._write_looks(looks jsonb[]) RETURNS SETOF text
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
     look jsonb;
@@ -63,7 +63,7 @@ DECLARE
     new_vectors boolean;
     new_image boolean;
 BEGIN
-    FOR look IN SELECT value FROM jsonb_array_elements(looks) ORDER BY value ->> 'key' COLLATE "C" LOOP
+    FOR look IN SELECT value FROM unnest(looks) value ORDER BY value ->> 'key' COLLATE "C" LOOP
         SELECT id INTO owner FROM picsearch.pictures WHERE key = look ->> 'key' FOR NO KEY UPDATE;
         CONTINUE WHEN NOT FOUND;  -- removed since it was read
         new_vectors := NOT picsearch._same_vectors(owner, look);
@@ -80,19 +80,4 @@ BEGIN
             RETURN NEXT look ->> 'key';
         END IF;
     END LOOP;
-END $$;
-
--- Writes pictures and then their looks. The first step takes all the locks, in key order.
-CREATE OR REPLACE FUNCTION picsearch._add(given jsonb, looks jsonb) RETURNS void
-LANGUAGE plpgsql SET jit = off SET enable_seqscan = off AS $$
-DECLARE
-    locked text[] := ARRAY(
-        SELECT p.key FROM jsonb_array_elements(looks) look,
-            LATERAL (SELECT id, key FROM picsearch.pictures WHERE key = look ->> 'key' OFFSET 0) p
-        WHERE NOT (picsearch._same_vectors(p.id, look) AND picsearch._same_image(p.id, look)));
-BEGIN
-    locked := locked || ARRAY(SELECT key FROM picsearch._write(
-        ARRAY(SELECT jsonb_populate_recordset(NULL::picsearch.incoming, given)), locked));
-    PERFORM picsearch._write_looks(jsonb_agg(look)) FROM jsonb_array_elements(looks) look
-    WHERE look ->> 'key' IN (SELECT unnest(locked));
 END $$;

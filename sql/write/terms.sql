@@ -29,3 +29,24 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT ARRAY(SELECT min((term -> 0)::integer) FROM (SELECT vocabulary -> unnest(names) AS term) each
                  WHERE term IS NOT NULL GROUP BY (term ->> 1) COLLATE "C") OFFSET 0
 $$;
+
+-- Some pictures with the columns that follow from their tags and text.
+CREATE OR REPLACE FUNCTION picsearch._with_terms(batch picsearch.pictures[]) RETURNS SETOF picsearch.pictures
+LANGUAGE plpgsql AS $$
+DECLARE
+    tag_terms CONSTANT jsonb := picsearch._intern(1, ARRAY(SELECT DISTINCT unnest(p.tags) FROM unnest(batch) p));
+    title_terms CONSTANT jsonb := picsearch._intern(2, ARRAY(
+        SELECT DISTINCT string_to_table(picsearch._words(p.title), ' ') FROM unnest(batch) p));
+    description_terms CONSTANT jsonb := picsearch._intern(3, ARRAY(
+        SELECT DISTINCT string_to_table(picsearch._words(p.description), ' ') FROM unnest(batch) p));
+    picture picsearch.pictures;
+BEGIN
+    FOREACH picture IN ARRAY batch LOOP
+        SELECT a.terms || b.terms || c.terms, ARRAY[cardinality(a.terms), cardinality(b.terms), cardinality(c.terms)]
+        INTO picture.terms, picture.sizes
+        FROM picsearch._terms(picture.tags, tag_terms) a,
+             picsearch._terms(string_to_array(picsearch._words(picture.title), ' '), title_terms) b,
+             picsearch._terms(string_to_array(picsearch._words(picture.description), ' '), description_terms) c;
+        RETURN NEXT picture;
+    END LOOP;
+END $$;

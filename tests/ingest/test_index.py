@@ -96,7 +96,9 @@ def test_a_list_of_links_keeps_the_pixels_and_titles(ps, folder, sql):
     ps.add([Picture("a", ["old"], "A title", image=folder / "a.jpg", attributes={"owner": 7})])
     (folder / "links.csv").write_text("picture,tag\na,cat\na,dog\n")
     assert ps.index(folder / "links.csv").changed == 1
-    assert ps.get("a") == Picture("a", ["cat", "dog"], "A title", image=str(folder / "a.jpg"), attributes={"owner": 7})
+    assert ps.get("a") == Picture(
+        "a", ["cat", "dog", "old"], "A title", image=str(folder / "a.jpg"), attributes={"owner": 7}
+    )
 
 
 def test_embeddings_in_json_lines(ps, tmp_path):

@@ -8,7 +8,7 @@ from picsearch import Report
 from tests.support.operations import keys
 
 SELECT = "SELECT id AS key, labels AS tags, owner FROM photos"
-TABLES = ("pictures", "terms", "links", "changes", "synced", "images", "vectors", "codes")
+TABLES = ("pictures", "terms", "links", "changes", "sources", "attribute_values", "images", "vectors", "codes")
 
 
 @pytest.fixture
@@ -58,9 +58,9 @@ def test_a_sync_removes_only_its_own_pictures(ps, sql):
     ours, theirs = SELECT + " WHERE owner = 7", SELECT + " WHERE owner = 8"
     ps.sync(ours)
     sql("UPDATE photos SET owner = 8 WHERE id = 1")
-    ps.sync(theirs)
+    ps.sync(theirs, name="theirs")
     sql("DELETE FROM photos WHERE owner = 7")
-    assert ps.sync(ours).removed == 4
+    assert ps.sync(ours, force=True).removed == 4
     assert keys(ps.search("photo", expand=False)) == ["1"]
     assert ps.status().pictures == 61
 

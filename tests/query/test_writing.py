@@ -52,7 +52,12 @@ def test_any_text_is_kept_and_found(ps, key, tag, title):
 
 def test_add_replaces_by_key(ps, sql):
     ps.add([Picture("p", ["old"], "Old", image=png(1), attributes={"a": 1}, embedding=[1, 2])])
-    ps.add([Picture("p", ["first"]), Picture("p", [" New ", "New", ""], attributes={"day": date(2020, 1, 2)})])
+    ps.add(
+        [
+            Picture("p", ["first"]),
+            Picture("p", [" New ", "New", ""], image=None, attributes={"day": date(2020, 1, 2)}, embedding=None),
+        ]
+    )
     assert ps.get("p") == Picture("p", ["New"], attributes={"day": "2020-01-02"})
     assert ps.search("old") == sql("SELECT * FROM picsearch.picture_hashes") == []
 
@@ -84,7 +89,7 @@ def test_adding_the_same_again_changes_nothing(ps):
     ("picture", "error"),
     [
         (Picture(""), InputError),
-        (Picture(7), InputError),
+        (Picture(7.5), InputError),
         (Picture("k" * 1001), InputError),
         (Picture("k", "one tag"), InputError),
         (Picture("k", ["t" * 251]), InputError),
@@ -93,6 +98,8 @@ def test_adding_the_same_again_changes_nothing(ps):
         (Picture("k", title="t" * 10_001), InputError),
         (Picture("k", attributes=[1]), InputError),
         (Picture("k", hierarchies=[["a"] * 101]), InputError),
+        (Picture("k", hierarchies=[["a" * 3000, "b"]]), InputError),
+        (Picture("k", attributes={"a": object()}), InputError),
         (Picture("k", image=7), InputError),
         (Picture("k", image=b"no picture"), UnreadablePicture),
         (Picture("k", image="no such file.jpg"), UnreadablePicture),

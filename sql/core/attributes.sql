@@ -1,0 +1,109 @@
+-- What an attribute's value means: a number, an instant, a position or text.
+
+-- The seconds since 1970 of an ISO date or time, or null for other text. A time with no zone is UTC.
+CREATE OR REPLACE FUNCTION picsearch._instant(spelled text) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    date_length CONSTANT integer := length('2020-03-14');
+BEGIN
+    IF spelled COLLATE "C" !~ ('^(?!0000)\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])([T ]([01]\d|2[0-3]):[0-5]\d'
+                               '(:[0-5]\d([.]\d{1,9})?)? ?(Z|[+-](0\d|1[0-5])(:?[0-5]\d)?)?)?$') THEN
+        RETURN NULL;
+    ELSIF substr(spelled, 9, 2)::integer > extract(day FROM (left(spelled, 8) || '01')::date + interval '1 mon -1 day')
+    THEN
+        RETURN NULL;  -- the month has no such day
+    ELSIF translate(substr(spelled, date_length + 1), 'Z+-', '') = substr(spelled, date_length + 1) THEN
+        RETURN extract(epoch FROM spelled::timestamp);
+    END IF;
+    RETURN extract(epoch FROM spelled::timestamptz);
+END $$;
+
+-- The same, but a date stands for the last microsecond of its day.
+CREATE OR REPLACE FUNCTION picsearch._last_instant(spelled text) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT picsearch._instant(
+        CASE WHEN spelled COLLATE "C" LIKE '____-__-__' THEN spelled || 'T23:59:59.999999' ELSE spelled END)
+$$;
+
+-- A place as a point on the unit sphere. The dot product of two is the cosine of the arc between them.
+CREATE OR REPLACE FUNCTION picsearch._position(lat double precision, lon double precision) RETURNS double precision[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT ARRAY[cosd(lat) * cosd(lon), cosd(lat) * sind(lon), sind(lat)]
+$$;
+
+CREATE OR REPLACE FUNCTION picsearch._has_position(attributes jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT attributes @? 'strict $ ? (@.lat >= -90 && @.lat <= 90 && @.lon >= -180 && @.lon <= 180)'
+$$;
+
+-- A picture's instants and position, which a JSON path cannot work out from its attributes. Null if it has none.
+CREATE OR REPLACE FUNCTION picsearch._measures(attributes jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    instants jsonb;
+    place double precision[];
+BEGIN
+    IF attributes @? '$.* ? (@ like_regex "^[0-9]{4}-")' THEN
+        SELECT jsonb_object_agg(key, seconds) INTO instants FROM jsonb_each(attributes), LATERAL (
+            SELECT jsonb_agg(trim_scale(instant)) AS seconds
+            FROM jsonb_path_query(value, '$[*]') item, picsearch._instant(item #>> '{}') instant
+            WHERE instant IS NOT NULL) each
+        WHERE jsonb_typeof(value) IN ('string', 'array') AND seconds IS NOT NULL;
+    END IF;
+    IF picsearch._has_position(attributes) THEN
+        place := picsearch._position(
+            round((attributes -> 'lat')::numeric, 15), round((attributes -> 'lon')::numeric, 15));
+    END IF;
+    RETURN CASE WHEN instants IS NOT NULL OR place IS NOT NULL
+                THEN jsonb_build_object('instants', instants, 'position', place) END;
+END $$;
+
+-- A number as text that sorts as numbers do: the bits of a float, which are flipped for a negative one.
+CREATE OR REPLACE FUNCTION picsearch._sortable_number(number numeric) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    size CONSTANT numeric := abs(number);
+    bits CONSTANT text := encode(float8send(
+        CASE WHEN size > 1e300 THEN 'Infinity' WHEN size < 1e-300 THEN 0 ELSE size::double precision END), 'hex');
+BEGIN
+    RETURN CASE WHEN number < 0 THEN '0' || translate(bits, '0123456789abcdef', 'fedcba9876543210')
+                ELSE '1' || bits END;
+END $$;
+
+-- A value as text that sorts as values do: instants, then numbers, then text by code point. Null for any other value.
+CREATE OR REPLACE FUNCTION picsearch._sortable(value jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE
+        WHEN jsonb_typeof(value) = 'number' THEN 'n' || picsearch._sortable_number(value::numeric)
+        WHEN jsonb_typeof(value) IN ('string', 'boolean') THEN coalesce(
+            CASE WHEN value #>> '{}' LIKE '____-__-__%'
+                 THEN 'i' || picsearch._sortable_number(picsearch._instant(value #>> '{}')) END,
+            't' || left(value #>> '{}', picsearch._indexed_length()))
+    END
+$$;
+
+-- A name as it is indexed. A long one is cut, and told from others by its hash.
+CREATE OR REPLACE FUNCTION picsearch._indexed_name(name text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT CASE WHEN length(name) <= picsearch._indexed_length() THEN name
+                ELSE left(name, picsearch._indexed_length()) || encode(sha256(textsend(name)), 'base64') END
+$$;
+
+-- The value that an attribute sorts by: for a list, its first item's.
+CREATE OR REPLACE FUNCTION picsearch._sort_value(attribute jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT picsearch._sortable(attribute -> 0)  -- a plain value is its own first item
+$$;
+
+-- Some attributes' rows in the table attribute_values.
+CREATE OR REPLACE FUNCTION picsearch._attribute_values(attributes jsonb)
+RETURNS TABLE (name text, value text, is_first boolean) LANGUAGE sql IMMUTABLE AS $$
+    SELECT picsearch._indexed_name(attribute.key), item.* FROM jsonb_each(attributes) attribute, LATERAL (
+        SELECT picsearch._sort_value(attribute.value), true
+        UNION ALL
+        SELECT DISTINCT picsearch._sortable(later) COLLATE "C", false FROM jsonb_array_elements(attribute.value) later
+        WHERE jsonb_typeof(attribute.value) = 'array'
+            AND picsearch._sortable(later) IS DISTINCT FROM picsearch._sort_value(attribute.value)
+        OFFSET 0) item (value, is_first)
+    WHERE item.value IS NOT NULL
+$$;
