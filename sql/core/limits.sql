@@ -35,10 +35,3 @@ LANGUAGE sql STABLE AS $$
         picsearch._over(octet_length(picture.attributes::text), 100000, 'its attributes may have at most %s bytes'),
         picsearch._over(octet_length(picture.hierarchies::text), 100000, 'its hierarchies may have at most %s bytes'))
 $$;
-
--- The same for the tags of a subject, in a row of a key and tags.
-CREATE OR REPLACE FUNCTION picsearch._fault(picture record) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN picsearch._tags_fault(picture.f2);
-END $$;

@@ -60,7 +60,7 @@ DECLARE
     passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate);
 BEGIN
     PERFORM picsearch._refuse(format('The tags are refused: %s.', fault))
-    FROM picsearch._fault(('key', tags, NULL, NULL, NULL, NULL)) fault WHERE fault IS NOT NULL;
+    FROM picsearch._tags_fault(tags) fault WHERE fault IS NOT NULL;
     RETURN ARRAY(
         SELECT CASE WHEN predicate IS NULL OR picsearch._in_use(picsearch._tag_terms(tag), predicate, passing_ids)
                     THEN tag END
