@@ -16,7 +16,7 @@ DESCRIPTOR_SIZE = 79
 PICTURES = """
     SELECT p.key, p.id, p.sizes[1] > 0 AS tags, h.code IS NOT NULL AS code, h.hash16 IS NOT NULL AS pixels
     FROM picsearch.pictures p LEFT JOIN picsearch.picture_hashes h ON h.picture = p.key,
-         picsearch._compile_filter(%s) path, picsearch._passing(p.id, path) ORDER BY p.key"""
+         picsearch._compile_filter(%s) compiled, picsearch._passing(p.id, compiled) ORDER BY p.key"""
 MISSING = "SELECT unnest(%s::text[]) EXCEPT SELECT key FROM picsearch.pictures"
 DESCRIPTORS = "SELECT picture, descriptor FROM picsearch.picture_hashes WHERE descriptor IS NOT NULL"
 SIGNATURES = """
