@@ -17,6 +17,7 @@ from picsearch.results import Report
 @click.argument("source")
 @click.option("--model", help="A pretrained picture model, such as facebook/dinov2-small. Needs the extra `neural`.")
 @click.option("--prefix", default="", help="Put this before each key, to keep two sources apart.")
+@click.option("--name", help="A manifest that is saved under a new path each time stays one source by its name.")
 @click.option("--remove-missing", is_flag=True, help="Remove the pictures whose files are gone.")
 @options.separator
 @options.as_json
@@ -30,6 +31,7 @@ def index(client: Client, as_json: bool, **given: Any) -> None:
 @mirrors(Client.sync)
 @click.argument("select")
 @click.option("--name", help="An edited SELECT counts as another one, unless it keeps its name.")
+@click.option("--force", is_flag=True, help="Go on even if the SELECT gives no rows, and remove all that it gave.")
 @options.separator
 @options.as_json
 def sync(client: Client, as_json: bool, **given: Any) -> None:
@@ -60,16 +62,49 @@ def get(client: Client, as_json: bool, key: str) -> None:
     )
 
 
-@mirrors(Client.remove)
-@click.argument("keys", nargs=-1, required=True)
+@mirrors(Client.update)
+@click.argument("key")
+@click.option("--tag", "tags", multiple=True, help="A tag, of those that replace all its tags. Repeatable.")
+@click.option("--add-tag", "add_tags", multiple=True, help="A tag to add. Repeatable.")
+@click.option("--remove-tag", "remove_tags", multiple=True, help="A tag to take off. Repeatable.")
+@click.option("--title", help="Its new title. An empty one removes it.")
+@click.option("--description", help="Its new description. An empty one removes it.")
+@options.attributes
 @options.as_json
-def remove(client: Client, as_json: bool, keys: tuple[str, ...]) -> None:
-    """Remove pictures. No file is touched."""
-    removed = client.remove(keys)
+def update(client: Client, as_json: bool, key: str, **given: Any) -> None:
+    """Change some of a picture's tags, text or attributes."""
+    changed = client.update(key, **{name: value or None for name, value in given.items() if value not in (None, ())})
+    if as_json:
+        dump({"changed": changed})
+    else:
+        say("Changed." if changed else "It was so already.")
+
+
+@mirrors(Client.rename_tag)
+@click.argument("old")
+@click.argument("new")
+@options.where
+@options.as_json
+def rename_tag(client: Client, as_json: bool, **given: Any) -> None:
+    """Rename a tag, or merge it into another."""
+    changed = client.rename_tag(**given)
+    if as_json:
+        dump({"changed": changed})
+    else:
+        say(f"Changed {counted(changed, 'picture')}.")
+
+
+@mirrors(Client.remove)
+@click.argument("keys", nargs=-1)
+@options.where
+@options.as_json
+def remove(client: Client, as_json: bool, keys: tuple[str, ...], where: Any) -> None:
+    """Remove pictures, by key or by a filter. No file is touched."""
+    removed = client.remove(keys or None, where)
     if as_json:
         dump({"removed": removed})
     else:
-        unknown = len(set(keys)) - removed
+        unknown = len(set(keys)) - removed if keys else 0
         say(f"Removed {counted(removed, 'picture')}." + (f" Not found: {counted(unknown, 'key')}." if unknown else ""))
 
 

@@ -9,7 +9,9 @@ from typing import Any
 
 import click
 
+from picsearch.cli.options import read_where
 from picsearch.client import connect
+from picsearch.picture import KEEP
 
 
 class Exit(IntEnum):
@@ -50,10 +52,17 @@ def _remember(context: click.Context, option: click.Parameter, value: Any) -> No
         context.meta[str(option.name)] = value
 
 
+def _remember_within(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> None:
+    if given:
+        context.meta["within"] = {"$and": [context.meta.get("within", {}), read_where(context, option, given) or None]}
+
+
 def on_database(function: Callable) -> Callable:
     """Adds the options that choose the database. They may stand before or after the command's name."""
     shared: dict[str, Any] = {"callback": _remember, "expose_value": False}
     function = click.option("--demo", is_flag=True, help="Use the demo's collection.", **shared)(function)
+    tenant: dict[str, Any] = shared | {"callback": _remember_within, "multiple": True, "metavar": "CONDITION"}
+    function = click.option("--within", help="Act for one tenant, such as owner=7.", **tenant)(function)
     advice = "Default: PICSEARCH_DATABASE_URL, else the embedded server."
     return click.option("--database", metavar="URL", help=advice, **shared)(function)
 
@@ -84,7 +93,7 @@ def root() -> None:
 def mirrors(call: Callable, group: click.Group = root, name: str | None = None) -> Callable[[Callable], click.Command]:
     """Makes a command with a call's name and defaults. The function is given a connected client first."""
     parameters = signature(call).parameters.values()
-    defaults = {each.name: each.default for each in parameters if each.default not in (each.empty, None, "")}
+    defaults = {each.name: each.default for each in parameters if each.default not in (each.empty, None, "", KEEP)}
 
     def register(function: Callable) -> click.Command:
         command = group.command(name or call.__name__.replace("_", "-"), context_settings={"default_map": defaults})
@@ -99,6 +108,7 @@ def with_client(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def connected(**options: Any) -> None:
         with connect(target()) as client:
-            function(client, **options)
+            within = click.get_current_context().meta.get("within")
+            function(client if within is None else client.within(within), **options)
 
     return connected

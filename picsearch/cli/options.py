@@ -9,8 +9,7 @@ import click
 from picsearch.ingest.readers.values import PLAIN_NUMBER
 
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
-# A spreadsheet holds these as text, and JSON as values.
-CONSTANTS: dict[str, list[Any]] = {"true": [True, "true"], "false": [False, "false"], "null": [None, "null"]}
+NULL = [None, "null"]  # a spreadsheet holds it as text
 
 
 def read_where(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any] | None:
@@ -35,11 +34,26 @@ def _condition(text: str) -> dict[str, Any]:
     low, dots, high = map(str.strip, value.partition(".."))
     if dots:
         return {name: {end: _bound(bound) for end, bound in (("min", low), ("max", high)) if bound}}
-    return {name: [each for item in map(str.strip, value.split(",")) for each in CONSTANTS.get(item, [item])]}
+    return {name: [each for item in map(str.strip, value.split(",")) for each in (NULL if item == "null" else [item])]}
 
 
 def _bound(text: str) -> Any:
     return json.loads(text) if PLAIN_NUMBER.fullmatch(text) else text
+
+
+def read_attributes(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any] | None:
+    """Attributes from pairs of a name and a value. A value that is no JSON is text."""
+    pairs = [pair.partition("=") for pair in given]
+    if not all(name and equals for name, equals, _ in pairs):
+        raise click.BadParameter("write owner=7, or owner=null to delete it.")
+    return {name: _value(value) for name, _, value in pairs} or None
+
+
+def _value(text: str) -> Any:
+    try:
+        return json.loads(text, parse_constant=str)
+    except (ValueError, RecursionError):
+        return text
 
 
 def read_duration(context: click.Context, option: click.Parameter, given: str | None) -> float | None:
@@ -64,6 +78,14 @@ where = click.option(
     metavar="CONDITION",
     callback=read_where,
     help="Only pictures with owner=7, kind=photo,scan, year=1900..1950, or as a JSON object says. Repeatable.",
+)
+attributes = click.option(
+    "--attribute",
+    "attributes",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=read_attributes,
+    help="An attribute to set, such as owner=7. null deletes it. Repeatable.",
 )
 separator = click.option("--separator", help="What separates the tags in one cell. Default: ; or |, else a comma.")
 iterations = click.option("--iterations", type=int, help="SimRank's iterations.")

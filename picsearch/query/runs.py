@@ -1,6 +1,7 @@
 """The runs: their history, the state of the live one, and the way back."""
 
 from picsearch.database.statements import Statement, Steps
+from picsearch.query import arguments
 from picsearch.results import Run, Status
 
 
@@ -12,7 +13,7 @@ def runs() -> Steps[list[Run]]:
 
 def status() -> Steps[Status]:
     """The live run and its age, what has changed since, and the last failure."""
-    [row] = yield Statement("SELECT * FROM picsearch.status()")
+    [row] = yield Statement("SELECT * FROM picsearch.status(%s::jsonb)", [arguments.where(None)])
     return Status(**row | {name: row[name] and Run.read(row[name]) for name in ("run", "last_failure")})
 
 

@@ -21,6 +21,7 @@ from picsearch.results import Run
 from picsearch.workers import mapper
 
 BEGIN = "SELECT picsearch._begin_run(%s)"
+REMOVALS = "SELECT true FROM picsearch.changes WHERE kind = 'removed' LIMIT 1"
 
 
 def recompute(
@@ -46,6 +47,8 @@ def recompute(
             progress("Tidying", 0, None)
             recode(database)
             database.vacuum("changes", "codes")
+        elif database.fetch(Statement(REMOVALS)):  # the way back still tells of those pictures
+            clean(database)
     return Run.read(database.fetch(Statement("SELECT * FROM picsearch.runs WHERE id = %s", [run]))[0])
 
 

@@ -1,48 +1,34 @@
 -- The runs: their history, the state of the live one, and the way back.
 
 CREATE OR REPLACE VIEW picsearch.runs AS
-SELECT id, state, started, finished, settings, counts, seconds, error, statistics -> 'stages' AS stages
-FROM picsearch.run_log;
+SELECT id, CASE WHEN is_interrupted THEN 'failed' ELSE state END AS state, started, finished, settings, counts, seconds,
+       CASE WHEN is_interrupted THEN 'It was interrupted.' ELSE error END AS error, statistics -> 'stages' AS stages
+FROM picsearch.run_log, picsearch._is_interrupted(state) is_interrupted;
 COMMENT ON VIEW picsearch.runs IS
     'Each recompute: its state (running, live, previous, retired or failed), settings, counts and timings';
 
 CREATE OR REPLACE FUNCTION picsearch.rollback() RETURNS SETOF picsearch.runs
-LANGUAGE plpgsql AS $$
-BEGIN
-    PERFORM picsearch._lock_runs();
-    IF NOT EXISTS (SELECT FROM picsearch.run_log WHERE state = 'previous') THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE =
-            'There is no previous run to go back to. Recompute instead.';
-    END IF;
-    UPDATE picsearch.changes SET run = NULL WHERE run = (SELECT picsearch._live());
-    UPDATE picsearch.run_log SET state = 'retired' WHERE state = 'live';
-    UPDATE picsearch.run_log SET state = 'live' WHERE state = 'previous';
-    RETURN QUERY SELECT * FROM picsearch.runs WHERE state = 'live';
-END $$;
+LANGUAGE sql AS $$
+    SELECT picsearch._rollback();
+    SELECT * FROM picsearch.runs WHERE state = 'live';
+$$;
 COMMENT ON FUNCTION picsearch.rollback IS 'Makes the previous run live again';
 
--- A killed run cannot record its own end, but its lock is gone. A replica sees no such locks.
-CREATE OR REPLACE FUNCTION picsearch._last_failure() RETURNS jsonb
-LANGUAGE sql STABLE AS $$
-    SELECT to_jsonb(r) || jsonb_build_object('state', 'failed', 'error', coalesce(error, 'It was interrupted.'))
-    FROM picsearch.runs r
-    WHERE state = 'failed' OR state = 'running' AND NOT pg_is_in_recovery() AND NOT EXISTS (
-        SELECT FROM pg_locks l JOIN pg_database d ON d.oid = l.database
-        WHERE d.datname = current_database() AND l.locktype = 'advisory'
-            AND l.classid::bigint << 32 | l.objid::bigint = 7091630002)
-    ORDER BY id DESC LIMIT 1
-$$;
-
-CREATE OR REPLACE FUNCTION picsearch.status()
+-- With a filter, the runs' counts and failures are left out: they tell of all pictures.
+CREATE OR REPLACE FUNCTION picsearch.status(filter jsonb DEFAULT NULL)
 RETURNS TABLE (pictures bigint, model text, run jsonb, age double precision, changes jsonb, last_failure jsonb)
 LANGUAGE sql STABLE AS $$
-    SELECT picsearch._count_pictures(), picsearch._setting('model'),
-        (SELECT to_jsonb(r) FROM picsearch.runs r WHERE state = 'live'),
-        (SELECT extract(epoch FROM clock_timestamp() - coalesce(confirmed, finished))
-         FROM picsearch.run_log WHERE state = 'live'),
-        (SELECT coalesce(jsonb_object_agg(kind, count), '{}')
-         FROM (SELECT kind, count(DISTINCT picture) FROM picsearch.changes WHERE run IS NULL GROUP BY kind) pending),
-        picsearch._last_failure()
+    SELECT CASE WHEN predicate IS NULL THEN picsearch._count_pictures()
+                ELSE cardinality(picsearch._all_passing(predicate)) END,
+           picsearch._setting('model'),
+           (SELECT to_jsonb(r) || CASE WHEN predicate IS NULL THEN '{}' ELSE '{"counts": {}}' END::jsonb
+            FROM picsearch.runs r WHERE state = 'live'),
+           (SELECT extract(epoch FROM clock_timestamp() - coalesce(confirmed, finished))
+            FROM picsearch.run_log WHERE state = 'live'),
+           picsearch._pending(predicate),
+           (SELECT to_jsonb(r) FROM picsearch.runs r WHERE state = 'failed' AND predicate IS NULL
+            ORDER BY id DESC LIMIT 1)
+    FROM (SELECT picsearch._compile_filter(filter) OFFSET 0) _ (predicate)
 $$;
-COMMENT ON FUNCTION picsearch.status IS
+COMMENT ON FUNCTION picsearch.status(jsonb) IS
     'The live run and its age in seconds, what has changed since, and the last failure';

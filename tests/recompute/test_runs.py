@@ -1,5 +1,7 @@
 """The life of runs: the lock, nothing to do, cleaning up, the way back, and writes that cross a run."""
 
+from dataclasses import replace
+
 import psycopg
 import pytest
 
@@ -74,7 +76,9 @@ def test_rollback_brings_the_previous_lists_back_and_keeps_writes(ps, url):
 
 
 def test_status_counts_changes(ps):
-    ps.add([Picture("new"), Picture("p1", ["other"])])
+    ps.add([Picture("new", embedding=[1, 2]), Picture("p1", ["other"], embedding=None)])
+    ps.add([replace(ps.get("p4"), embedding=None)])
+    ps.update("p2", title="Soon gone")
     ps.remove(["p2", "p3"])
     status = ps.status()
     assert (status.pictures, status.changes) == (59, {"added": 1, "tags": 1, "look": 1, "removed": 2})
@@ -109,7 +113,7 @@ def test_pictures_written_while_the_projection_is_refitted_get_its_codes(ps, sql
     twin = pictures(60, embedded=True)[1].embedding
 
     def write():
-        ps.add([Picture("new", embedding=twin), Picture("p2", embedding=twin), Picture("p3")])
+        ps.add([Picture("new", embedding=twin), Picture("p2", embedding=twin), Picture("p3", embedding=None)])
         ps.remove(["p4"])
 
     ps.add(pictures(70, "q", embedded=True))
