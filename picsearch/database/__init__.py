@@ -1,1 +1,1 @@
-"""Connecting, installing and upgrading; the embedded server."""
+"""Connecting through any driver, installing, upgrading and backing up."""

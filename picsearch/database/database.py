@@ -3,16 +3,16 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from typing import Any
 
 import psycopg
 
-from picsearch.database.connections import lender
-from picsearch.database.cursors import ScriptCursor
+from picsearch.database.collections import schema_of
+from picsearch.database.connections import connections
+from picsearch.database.drivers import Driver
 from picsearch.database.failures import is_passing, translated
 from picsearch.database.session import Session
-from picsearch.database.statements import READ_COMMITTED, REVISION, UNDO, Statement, Steps, T, joins, needs_undo
+from picsearch.database.statements import READ_COMMITTED, REVISION, Statement, Steps, T, script
 from picsearch.database.targets import resolve
 from picsearch.errors import DatabaseError
 
@@ -26,10 +26,10 @@ SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('trans
 class Database:
     """Runs calls and transactions."""
 
-    def __init__(self, target: Any) -> None:
-        self.target = resolve(target)
+    def __init__(self, target: Any, collection: str | None = None) -> None:
+        self.target, self.schema = resolve(target), schema_of(collection)
         with translated():
-            self._lender = lender(self.target)
+            self._connections = connections(self.target)
 
     def run(self, steps: Steps[T]) -> T:
         """Carry a call out."""
@@ -43,19 +43,23 @@ class Database:
 
     def fetch(self, statement: Statement) -> list[dict[str, Any]]:
         """A statement's rows."""
-        return self._attempt(partial(_execute, statement), again=self._lender.pooled)
+        pooled = self._connections.pooled
+        text = self._attempt(lambda driver: driver.fetch(script(statement, self.schema, driver.joins(pooled))), pooled)
+        return json.loads(text)
 
     @contextmanager
     def transaction(self, installed: bool = True) -> Iterator[Session]:
         """All or nothing. In a host's transaction, this is a savepoint."""
-        if self._lender.pooled:  # a transaction cannot be repeated, so this finds out about a restart first
-            self._attempt(lambda connection, _: Session(connection).execute("SELECT"), again=True)
-        with translated(), self._lender.connection() as connection:
-            session = Session(connection)
-            joined = joins(connection, self._lender.pooled)
+        if self._connections.pooled:  # a transaction cannot be repeated, so this finds out about a restart first
+            self._attempt(lambda driver: driver.execute("SELECT"), again=True)
+        with translated(), self._connections.borrow() as driver:
+            if installed:
+                driver.copier()  # so that a driver without COPY is refused before the job has begun
+            session = Session(driver, self.schema)
+            joined = driver.joins(self._connections.pooled)
             if joined:
                 session.execute("SELECT")  # on an idle connection, transaction() would commit
-            with connection.transaction():
+            with driver.transaction():
                 if not joined:
                     session.execute(f"{READ_COMMITTED}; {NO_TIMEOUTS}")
                 if installed:
@@ -64,39 +68,26 @@ class Database:
 
     def vacuum(self, *tables: str, analyze: bool = True) -> None:
         """Free the tables' dead rows. Within a host's transaction or past its timeout, autovacuum must do that."""
-        names = ", ".join(f"picsearch.{table}" for table in tables)
-        with translated(), self._lender.connection() as connection:
-            if not joins(connection, self._lender.pooled):
-                with _autocommit(connection), suppress(psycopg.errors.QueryCanceled):
+        names = ", ".join(f"{self.schema}.{table}" for table in tables)
+        with translated(), self._connections.borrow() as driver:
+            if not driver.joins(self._connections.pooled):
+                with _autocommit(driver.connection), suppress(psycopg.errors.QueryCanceled):
                     # Truncating a table would block its readers.
-                    Session(connection).execute(f"VACUUM (ANALYZE {analyze}, SKIP_LOCKED, TRUNCATE false) {names}")
+                    driver.execute(f"VACUUM (ANALYZE {analyze}, SKIP_LOCKED, TRUNCATE false) {names}")
 
     def close(self) -> None:
         """Close picsearch's own connections. A later call opens new ones."""
-        self._lender.close()
+        self._connections.close()
 
-    def _attempt(self, work: Callable[[psycopg.Connection, bool], T], again: bool) -> T:
-        connection = None
+    def _attempt(self, work: Callable[[Driver], T], again: bool) -> T:
+        driver = None
         try:
-            with translated(), self._lender.connection() as connection:
-                return work(connection, joins(connection, self._lender.pooled))
+            with translated(), self._connections.borrow() as driver:
+                return work(driver)
         except DatabaseError as error:
-            if not (again and is_passing(error, connection)):
+            if not (again and is_passing(error, driver is not None and driver.closed)):
                 raise
         return self._attempt(work, again=False)
-
-
-def _execute(statement: Statement, connection: psycopg.Connection, joined: bool) -> list[dict[str, Any]]:
-    with ScriptCursor(connection) as cursor:
-        try:
-            cursor.execute(statement.script(joined), statement.parameters)
-        except BaseException as error:
-            if joined and needs_undo(connection, error):
-                cursor.execute(UNDO)
-            raise
-        cursor.nextset()
-        cursor.nextset()
-        return json.loads(cursor.fetchall()[0][0])
 
 
 @contextmanager

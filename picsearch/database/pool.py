@@ -1,118 +1,87 @@
-"""picsearch's own connections to a server.
+"""picsearch's own connections to a server, in psycopg's pools: callers are served in turn, or time out.
 
-psycopg_pool connects in the background, which does not survive a fork, hides why a connection failed, and backs off
-after a restart. These pools connect in the caller's own thread or task.
+Such a pool connects in the background, where a failure's cause is lost and each new try waits longer. So a pool opens
+only once the caller itself has connected, and is closed when the server has gone: the next call opens another.
 """
 
-import asyncio
 import os
 import threading
 import weakref
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
+from psycopg_pool import AsyncConnectionPool, ConnectionPool, PoolClosed
 
-from picsearch.database.statements import is_idle
+from picsearch.database.drivers import Driver
 from picsearch.database.targets import Address
 
-SIZE = 10  # connections of one client; more callers wait their turn
+OPTIONS: dict[str, Any] = {
+    "min_size": 0,
+    "max_size": 10,
+    "timeout": 30,  # seconds that a caller waits for its turn
+    "reconnect_timeout": 0,
+    "num_workers": 1,
+}
 
-_POOLS: "weakref.WeakSet[_Idle]" = weakref.WeakSet()
 
-
-class _Idle:
-    """The connections that are not in use."""
+class Pool:
+    """A pool for each process: after a fork, the parent's has no threads and must be left alone."""
 
     def __init__(self, address: Address) -> None:
         self._address = address
-        self.start_afresh()
-        _POOLS.add(self)
-
-    def start_afresh(self) -> None:
-        """After a fork, the connections are the parent's. psycopg leaves them open when the child drops them."""
-        self._idle: list[Any] = []
-
-    def close(self) -> None:
-        """Close the idle connections."""
-        while connection := self._take():
-            connection.pgconn.finish()
-
-    __del__ = close
-
-    def _take(self) -> Any:
-        with suppress(IndexError):
-            return self._idle.pop()
-
-    def _give_back(self, connection: psycopg.BaseConnection) -> None:
-        if connection.broken:  # then so are the others
-            self.close()
-        if is_idle(connection):
-            self._idle.append(connection)
-        else:
-            connection.pgconn.finish()
-
-
-class Pool(_Idle):
-    """Lends each thread a connection."""
-
-    def __init__(self, address: Address) -> None:
-        super().__init__(address)
-        with self.connection():  # so that a wrong URL fails at once
-            pass
-
-    def start_afresh(self) -> None:
-        super().start_afresh()
-        self._places = threading.Semaphore(SIZE)
+        self._pools: dict[int, ConnectionPool] = {}
+        self._opening: dict[int, threading.Lock] = defaultdict(threading.Lock)
+        weakref.finalize(self, _close, self._pools)
+        self._opened()  # so that a wrong URL fails at once
 
     @contextmanager
-    def connection(self) -> Iterator[psycopg.Connection]:
+    def borrow(self) -> Iterator[Driver]:
         """A connection."""
-        with self._places:
-            connection = self._take() or psycopg.connect(**self._address.options())
-            try:
-                yield connection
-            finally:
-                self._give_back(connection)
+        connection = None
+        while connection is None:
+            with suppress(PoolClosed):
+                connection = (pool := self._opened()).getconn()
+        try:
+            yield Driver(connection)
+        finally:
+            if connection.closed:  # then so are the others
+                pool.close()
+            pool.putconn(connection)
+
+    def close(self) -> None:
+        """Close the connections."""
+        _close(self._pools)
+
+    def _opened(self) -> ConnectionPool:
+        process = os.getpid()
+        if is_closed(self._pools.get(process)):
+            options = self._address.options()
+            psycopg.connect(**options).close()
+            with self._opening[process]:
+                if is_closed(self._pools.get(process)):
+                    self._pools[process] = ConnectionPool(kwargs=options, open=True, reconnect_failed=_give_up, **OPTIONS)
+        return self._pools[process]
 
 
-class AsyncPool(_Idle):
-    """Lends each task a connection."""
-
-    def start_afresh(self) -> None:
-        super().start_afresh()
-        self._thread = threading.local()
-
-    @asynccontextmanager
-    async def connection(self) -> AsyncIterator[psycopg.AsyncConnection]:
-        """A connection."""
-        async with self._places():
-            connection = self._take() or await psycopg.AsyncConnection.connect(**await asyncio.to_thread(self._options))
-            try:
-                yield connection
-            finally:
-                self._give_back(connection)
-
-    def _places(self) -> asyncio.Semaphore:
-        """A semaphore serves one event loop, and a client may outlive it."""
-        loop = asyncio.get_running_loop()
-        if getattr(self._thread, "loop", None) is not loop:
-            self._thread.loop, self._thread.places = loop, asyncio.Semaphore(SIZE)
-        return self._thread.places
-
-    def _options(self) -> dict[str, Any]:
-        if self._address.url is None:
-            from picsearch.database import database, schema
-
-            schema.upgrade(database.Database(self._address))
-        return self._address.options()
+def is_closed(pool: ConnectionPool | AsyncConnectionPool | None) -> bool:
+    """Whether a new pool is needed."""
+    return pool is None or pool.closed
 
 
-def _after_fork() -> None:
-    for pool in _POOLS:
-        pool.start_afresh()
+def is_empty(pool: ConnectionPool | AsyncConnectionPool) -> bool:
+    """Whether a pool has no connection that could come free."""
+    return not pool.get_stats()["pool_size"]
 
 
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+def _close(pools: dict[int, ConnectionPool]) -> None:
+    if pool := pools.get(os.getpid()):
+        pool.close()
+
+
+def _give_up(pool: ConnectionPool) -> None:
+    """Wake the callers of a pool that can get no connection. This runs in its worker, for which `close` waits."""
+    if is_empty(pool):
+        threading.Thread(target=pool.close).start()

@@ -1,16 +1,18 @@
-"""Statements, as calls yield them, and how one is sent."""
+"""Statements, as calls yield them, and the script that carries one to the server."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-import psycopg
-from psycopg.pq import TransactionStatus
+from picsearch.database.collections import renamed
 
 REVISION = "0002"  # of the newest migration
-UNDO = "ROLLBACK TO SAVEPOINT picsearch; RELEASE picsearch"
 READ_COMMITTED = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED"  # at a stricter default, writers would fail
+SAVEPOINT = "SAVEPOINT picsearch"
+RELEASE = "RELEASE picsearch"
+UNDO = f"ROLLBACK TO {SAVEPOINT}; {RELEASE}"
 
 T = TypeVar("T")
+Parameters = Sequence[Any] | Mapping[str, Any] | None
 
 
 class Statement(NamedTuple):
@@ -19,27 +21,25 @@ class Statement(NamedTuple):
     sql: str
     parameters: Sequence[Any] = ()
 
-    def script(self, joined: bool) -> str:
-        """All that goes to the server, in one round trip. The third result holds the rows."""
-        call = f"SELECT picsearch._require('{REVISION}'); SELECT coalesce(json_agg(r), '[]')::text FROM ({self.sql}) r"
-        return f"SAVEPOINT picsearch; {call}; RELEASE picsearch" if joined else f"{READ_COMMITTED}; {call}"
-
 
 Steps = Generator[Statement | Callable[[], Any], Any, T]
 """A call. It yields statements and gets their rows, or yields slow work and gets its result."""
 
 
-def is_idle(connection: psycopg.BaseConnection) -> bool:
-    """Whether a connection is open, and in no transaction."""
-    return connection.pgconn.transaction_status == TransactionStatus.IDLE
+class Script(NamedTuple):
+    """All that goes to the server for a statement. A driver sends it in as few round trips as it can."""
+
+    opening: str  # two statements
+    select: str  # gives one text
+    parameters: Sequence[Any]
+    closing: str
 
 
-def joins(connection: psycopg.BaseConnection, pooled: bool) -> bool:
-    """Whether a statement would be part of a host's transaction, which its failure must not abort."""
-    return not (is_idle(connection) and (pooled or connection.autocommit))
-
-
-def needs_undo(connection: psycopg.BaseConnection, error: BaseException) -> bool:
-    """Whether this error or interruption has just aborted the transaction, after our savepoint."""
-    aborted = connection.pgconn.transaction_status == TransactionStatus.INERROR
-    return aborted and not isinstance(error, psycopg.errors.InFailedSqlTransaction)
+def script(statement: Statement, schema: str, joined: bool) -> Script:
+    """In a host's transaction, a statement is a savepoint, so that its failure aborts nothing else."""
+    return Script(
+        f"{SAVEPOINT if joined else READ_COMMITTED}; SELECT {schema}._require('{REVISION}')",
+        f"SELECT coalesce(json_agg(r), '[]')::text FROM ({renamed(statement.sql, schema)}) r",
+        statement.parameters,
+        RELEASE if joined else "",
+    )

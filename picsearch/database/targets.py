@@ -29,6 +29,9 @@ class Address(NamedTuple):
         return {**DEFAULTS, **_parsed(url), "autocommit": True, "prepare_threshold": None}
 
 
+EMBEDDED = Address(None)
+
+
 def _parsed(url: str) -> dict[str, Any]:
     """A URL's options. The driver's own messages would quote a malformed one, password and all."""
     with suppress(psycopg.Error):
@@ -56,18 +59,9 @@ def is_a(target: Any, module: str, *names: str) -> bool:
     return module in sys.modules and isinstance(target, tuple(getattr(sys.modules[module], name) for name in names))
 
 
-def usable(driver: Any) -> Any:
-    """A host's connection, unless picsearch's statements would fail on it."""
-    if not isinstance(driver, psycopg.BaseConnection):
-        raise InputError("picsearch needs the psycopg 3 driver. In SQLAlchemy, use a postgresql+psycopg:// URL.")
-    if not driver.closed and driver.pgconn.pipeline_status:
-        raise InputError("This connection is in pipeline mode. Call picsearch outside the pipeline.")
-    return driver
-
-
 def refusal(target: Any, function: str) -> InputError:
     """The error for a target of the wrong kind."""
     return InputError(
-        f"{function}() takes a URL, a psycopg connection or pool, or a SQLAlchemy engine, connection or session, "
-        f"not {type(target).__name__}. Async ones go to connect_async(), and the others to connect()."
+        f"{function}() takes a URL, a driver's connection, a psycopg pool, or a SQLAlchemy engine, connection or "
+        f"session, not {type(target).__name__}. Async ones go to connect_async(), and the others to connect()."
     )
