@@ -5,17 +5,20 @@ import runpy
 import time
 import zlib
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psycopg
 
+from picsearch.database.collections import collection_in
 from picsearch.database.database import Database
+from picsearch.database.failures import translated
 from picsearch.database.grants import keeping_grants
 from picsearch.database.replacing import replace
 from picsearch.database.session import Session
 from picsearch.database.statements import REVISION
+from picsearch.database.targets import Address
 from picsearch.errors import Busy, DatabaseError
 
 PACKAGE = Path(__file__).parents[1]
@@ -29,6 +32,10 @@ SETTINGS = {
 PAUSE = 0.7  # seconds between its tries
 PATIENCE = 60  # seconds
 HELD_UP = (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected)
+SCHEMAS = """
+SELECT schemaname, pg_has_role(tableowner, 'USAGE') FROM pg_tables
+WHERE schemaname ~ '^picsearch(_[a-z][a-z0-9_]*)?$' AND tablename = 'run_log' ORDER BY 1
+"""
 OWNER = "SELECT tableowner FROM pg_tables WHERE (schemaname, tablename) = ('picsearch', 'settings')"
 
 
@@ -46,6 +53,20 @@ def upgrade(database: Database) -> None:
             return _upgrade(session, scripts)
         time.sleep(PAUSE)
     raise Busy("A recompute or a long transaction is using picsearch. Upgrade when it has ended.")
+
+
+def upgrade_all(address: Address) -> None:
+    """Upgrade every collection that the role owns, one after the other."""
+    with translated(), psycopg.connect(**address.options()) as connection:
+        schemas = installed_schemas(connection, owned=True)
+    for schema in schemas:
+        with closing(Database(address, collection_in(schema))) as database:
+            upgrade(database)
+
+
+def installed_schemas(connection: psycopg.Connection, owned: bool = False) -> list[str]:
+    """The schemas of a database's collections."""
+    return [schema for schema, is_own in connection.execute(SCHEMAS) if is_own or not owned]
 
 
 def _scripts() -> _Scripts:

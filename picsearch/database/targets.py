@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from picsearch.errors import InputError
 
@@ -21,21 +21,33 @@ class Address(NamedTuple):
 
     def options(self) -> dict[str, Any]:
         """The arguments of psycopg's `connect`. The embedded server is started first."""
-        url = self.url
-        if url is None:
-            from picsearch.server.embedded import Server
+        return {**DEFAULTS, **_parsed(self._reachable()), "autocommit": True, "prepare_threshold": None}
 
-            url = Server().start()
-        return {**DEFAULTS, **_parsed(url), "autocommit": True, "prepare_threshold": None}
+    def without_password(self) -> str:
+        """The address for libpq's programs, which is safe to show."""
+        given = _parsed(url := self._reachable())
+        return make_conninfo(**given) if given.pop("password", None) is not None else _less_driver(url)
+
+    def _reachable(self) -> str:
+        if self.url is not None:
+            return self.url
+        from picsearch.server.embedded import Server
+
+        return Server().start()
 
 
 EMBEDDED = Address(None)
 
 
+def _less_driver(url: str) -> str:
+    """A URL without SQLAlchemy's name of a driver."""
+    return re.sub(r"^(\w+)\+\w+://", r"\1://", url)
+
+
 def _parsed(url: str) -> dict[str, Any]:
     """A URL's options. The driver's own messages would quote a malformed one, password and all."""
     with suppress(psycopg.Error):
-        given = conninfo_to_dict(re.sub(r"^(\w+)\+\w+://", r"\1://", url))  # less SQLAlchemy's name of a driver
+        given = conninfo_to_dict(_less_driver(url))
         # An @ or / in a password moves a part of it into the host or the port.
         if not re.search(r"^[^/].*@", str(given.get("host"))) and re.fullmatch(r"[0-9,]*", str(given.get("port", ""))):
             return given

@@ -7,7 +7,6 @@ server, so it is free exactly when no process is left that could write there, ho
 import fcntl
 import os
 import pwd
-import re
 import shutil
 import subprocess
 import time
@@ -18,7 +17,7 @@ from typing import Any
 
 from picsearch.errors import DatabaseError
 from picsearch.server import programs
-from picsearch.server.embedded import PORT, SOCKET, SUPERUSER, Server
+from picsearch.server.home import OWN_SETTINGS, PORT, SOCKET, SUPERUSER, Home
 
 PATIENCE = 300  # seconds: enough to replay max_wal_size after a crash
 ACCOUNTS = ("postgres", "daemon", "nobody")  # PostgreSQL refuses root; the least shared account comes first
@@ -43,7 +42,7 @@ SETTINGS = {
 class Cluster:
     """A server's files and processes."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: Home) -> None:
         self.server = server
         self.data = server.data
         self.folder = server.data.parent
@@ -76,6 +75,12 @@ class Cluster:
             with _opened(self.folder) as handle:
                 self._run(handle, self.data, "pg_ctl", "stop", "--silent", f"--timeout={PATIENCE}", "--mode=fast")
 
+    def mend_search_path(self) -> None:
+        """In a data folder that had the default, a user's tables may have landed in our schema: they stay in reach."""
+        _set_search_path(self.data, "public, picsearch")
+        with _opened(self.folder) as handle:
+            self._run(handle, self.data, "pg_ctl", "reload", "--silent")
+
     @contextmanager
     def _lock(self) -> Iterator[int | None]:
         """Wait for the folder's lock and give its descriptor, or None if another process has started the server."""
@@ -101,6 +106,7 @@ class Cluster:
             account = _unprivileged()
             os.chown(draft, account.pw_uid, account.pw_gid)
         self._run(lock, draft, "initdb", "--username", SUPERUSER, "--auth=trust", "--encoding=UTF8", "--locale=C")
+        _set_search_path(draft, "public")
         draft.rename(self.data)
         os.fsync(lock)  # or a power cut could turn the data back into a draft
 
@@ -129,13 +135,14 @@ class Cluster:
             )
             if done.returncode:
                 log.seek(start)
-                raise DatabaseError(f"The embedded server's {program} failed ({_cause(log.read())}): see {self.log}.")
+                cause = programs.cause(log.read())
+                raise DatabaseError(f"The embedded server's {program} failed ({cause}): see {self.log}.")
 
 
-def _cause(output: str) -> str:
-    """The line of a program's output that says why it failed."""
-    found = re.search(r"(?:FATAL|PANIC|error): +(.+)", output) or re.search(r"(.+)", output)
-    return found[1] if found else "it was killed"
+def _set_search_path(data: Path, schemas: str) -> None:
+    """The default starts with the schema that is named like the role, and so would put ours before a user's own."""
+    with (data / OWN_SETTINGS).open("a") as settings:
+        settings.write(f"search_path = '{schemas}'\n")
 
 
 def _make_folder(folder: Path) -> None:

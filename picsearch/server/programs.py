@@ -1,4 +1,4 @@
-"""Finding PostgreSQL's server programs: the machine's own, else conda-forge's build."""
+"""Finding PostgreSQL's programs: the machine's own, else conda-forge's build."""
 
 import os
 import re
@@ -38,16 +38,31 @@ def requested() -> int | None:
 
 def find(major: int | None) -> Path:
     """The folder of programs for this major version, or for the machine's newest; downloaded if it has none."""
-    own = {version: folder for folder in reversed(_candidates()) if (version := _version(folder)) >= OLDEST}
+    own = {found: home for home in reversed(_candidates()) if (found := _version(home / "postgres")) >= OLDEST}
     major = major or max(own, default=NEWEST)
     return own.get(major) or _downloaded(major)
 
 
+def client(name: str, major: int) -> Path:
+    """A program such as pg_dump, of this major version; downloaded if the machine has none."""
+    return next((path for path in _installed(name) if _version(path) == major), None) or _downloaded(major) / name
+
+
+def cause(output: str) -> str:
+    """The line of a program's output that says why it failed."""
+    found = re.search(r"(?:FATAL|PANIC|ERROR|error): +(.+)", output) or re.search(r"(.+)", output)
+    return found[1] if found else "it was killed"
+
+
+def _installed(name: str) -> list[Path]:
+    """The machine's programs of a name."""
+    folders = [*(folder for place in PLACES for folder in Path("/").glob(place)), *map(Path, os.get_exec_path())]
+    return [folder / name for folder in folders if folder.is_absolute() and os.access(folder / name, os.X_OK)]
+
+
 def _candidates() -> list[Path]:
     """The folders that hold a server, and not only its clients."""
-    folders = [*(folder for place in PLACES for folder in Path("/").glob(place)), *map(Path, os.get_exec_path())]
-    servers = [folder / "postgres" for folder in folders if folder.is_absolute()]
-    homes = dict.fromkeys(server.resolve().parent for server in servers if os.access(server, os.X_OK))
+    homes = dict.fromkeys(server.resolve().parent for server in _installed("postgres"))
     return [home for home in homes if (home / "initdb").exists() and (home / "pg_ctl").exists() and _reachable(home)]
 
 
@@ -56,9 +71,9 @@ def _reachable(folder: Path) -> bool:
     return os.geteuid() != 0 or all(step.stat().st_mode & 0o001 for step in (folder, *folder.parents))
 
 
-def _version(folder: Path) -> int:
-    """The major version of the server in this folder, or 0 if it does not run."""
-    output = subprocess.run([folder / "postgres", "--version"], capture_output=True).stdout
+def _version(program: Path) -> int:
+    """A program's major version, or 0 if it does not run."""
+    output = subprocess.run([program, "--version"], capture_output=True).stdout
     found = re.search(rb"\(PostgreSQL\) (\d+)", output)
     return int(found[1]) if found else 0
 

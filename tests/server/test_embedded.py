@@ -12,9 +12,11 @@ from pathlib import Path
 import psycopg
 import pytest
 
+import picsearch
 from picsearch.errors import DatabaseError
-from picsearch.server import embedded, programs
+from picsearch.server import home, programs
 from picsearch.server.embedded import Server
+from tests.support.operations import wait_until
 from tests.support.servers import temporary_server
 
 START = "import sys; from picsearch.server.embedded import Server; print(Server(sys.argv[1]).start())"
@@ -28,8 +30,8 @@ def ask(url, query):
 
 
 @contextmanager
-def running(home):
-    server = Server(home)
+def running(folder):
+    server = Server(folder)
     try:
         server.start()
         yield server
@@ -55,7 +57,7 @@ def test_server_is_private_and_durable(server):
     assert ask(url, "SHOW listen_addresses") == ""
     assert ask(url, "SHOW fsync") == "on"
     assert ask(url, """SELECT lower('É' COLLATE "und-x-icu")""") == "é"
-    assert mode(server.data) == mode(server.data / embedded.SOCKET) == 0o700
+    assert mode(server.data) == mode(server.data / home.SOCKET) == 0o700
     assert server.data.stat().st_uid != 0
 
 
@@ -67,6 +69,24 @@ def test_data_and_major_version_outlive_a_restart(server, monkeypatch):
         psycopg.connect(url)
     monkeypatch.setenv("PICSEARCH_POSTGRES", "99")
     assert ask(Server(server.home).start(), "SELECT version = version() FROM kept")
+
+
+def test_a_users_tables_come_before_ours(own_server):
+    def schema_of(table):
+        return ask(url, f"SELECT relnamespace::regnamespace::text FROM pg_class WHERE oid = to_regclass('{table}')")
+
+    url = own_server.start()
+    picsearch.connect(url).upgrade()
+    ask(url, "CREATE TABLE photos ()")
+    assert (schema_of("photos"), ask(url, "SELECT to_regclass('pictures')")) == ("public", None)
+
+    (own_server.data / home.OWN_SETTINGS).write_text("")  # as an earlier release left it, still running
+    ask(url, "SELECT pg_reload_conf()")
+    wait_until(lambda: "$user" in ask(url, "SHOW search_path"))
+    ask(url, "CREATE TABLE strayed ()")
+    own_server.start()
+    ask(url, "CREATE TABLE pictures ()")
+    assert (schema_of("strayed"), schema_of("pictures")) == ("picsearch", "public")
 
 
 def test_requested_major_version_is_used(server):
