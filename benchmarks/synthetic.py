@@ -11,6 +11,7 @@ from common import pictures_of, timed
 from tag_graphs import write_manifest
 
 import picsearch
+from picsearch.database.drivers import Driver
 from picsearch.database.session import Session
 from picsearch.visual.decode import decode
 from picsearch.visual.extractor import FEATURES, vector_type
@@ -53,7 +54,8 @@ def give_looks(connection: psycopg.Connection, real: np.ndarray, seed: int) -> N
     ids = [picture for (picture,) in connection.execute("SELECT id FROM picsearch.pictures ORDER BY id")]
     vectors = (row for block in made_up_features(real, len(ids), seed) for row in block.astype(vector_type(FEATURES)))
     rows = ((picture, FEATURES, vector.tobytes()) for picture, vector in zip(ids, vectors, strict=True))
-    Session(connection).copy("picsearch.vectors", {"picture": "int4", "space": "text", "vector": "bytea"}, rows)
+    session = Session(Driver(connection), "picsearch")
+    session.copy("picsearch.vectors", {"picture": "int4", "space": "text", "vector": "bytea"}, rows)
 
 
 def build(url: str, features: np.ndarray, pictures: int, seed: int) -> None:

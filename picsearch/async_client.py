@@ -7,12 +7,12 @@ from picsearch.database.async_database import AsyncDatabase
 from picsearch.query.calls import Calls
 
 
-def connect_async(target: Any = None) -> "AsyncClient":
+def connect_async(target: Any = None, collection: str | None = None) -> "AsyncClient":
     """The twin of `connect`, on a URL or on async connections, pools, engines and sessions.
 
     Use it in `async with`, await it, or just call its methods.
     """
-    return AsyncClient(AsyncDatabase(target))
+    return AsyncClient(AsyncDatabase(target, collection))
 
 
 class AsyncClient(Calls):

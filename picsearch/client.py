@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from picsearch.database import schema
 from picsearch.database.database import Database
-from picsearch.database.targets import Address
+from picsearch.database.targets import EMBEDDED
 from picsearch.progress import Progress, silent
 from picsearch.query.arguments import Where
 from picsearch.query.calls import Calls
@@ -16,13 +16,14 @@ if TYPE_CHECKING:
     from picsearch.evaluation.result import Evaluation
 
 
-def connect(target: Any = None) -> "Client":
-    """A client on a URL, a psycopg connection or pool, or a SQLAlchemy engine, connection or session.
+def connect(target: Any = None, collection: str | None = None) -> "Client":
+    """A client on a URL, a driver's connection, a psycopg pool, or SQLAlchemy's or Django's connection.
 
     With nothing, it is on PICSEARCH_DATABASE_URL, else on the embedded server, which is started and upgraded as needed.
+    A named `collection` has a schema of its own.
     """
-    client = Client(Database(target))
-    if client.database.target == Address(None):
+    client = Client(Database(target, collection))
+    if client.database.target == EMBEDDED:
         client.upgrade()
     return client
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg_pool import AsyncConnectionPool, PoolClosed
 
-from picsearch.database.pool import OPTIONS, is_closed, is_empty
 from picsearch.database.async_drivers import Psycopg
+from picsearch.database.pool import OPTIONS, is_closed, is_empty
 from picsearch.database.targets import Address
 
 

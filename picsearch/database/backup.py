@@ -71,7 +71,9 @@ def restore(address: Address, file: Path, collection: str | None, replace: bool)
         for schema in schemas:
             with closing(Database(address, collection_in(schema))) as database:
                 upgrade(database)
-                tables = connection.execute("SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = %s", [schema])
+                tables = connection.execute(
+                    "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = %s", [schema]
+                )
                 database.vacuum(*(table for (table,) in tables))
     return schemas
 

@@ -42,7 +42,11 @@ class Libpq:
     """The state of a connection of psycopg or psycopg2."""
 
     def __init__(self, connection: Any) -> None:
-        if not connection.closed and isinstance(connection, psycopg.BaseConnection) and connection.pgconn.pipeline_status:
+        if (
+            not connection.closed
+            and isinstance(connection, psycopg.BaseConnection)
+            and connection.pgconn.pipeline_status
+        ):
             raise InputError("This connection is in pipeline mode. Call picsearch outside the pipeline.")
         self.connection = connection
 
@@ -137,7 +141,9 @@ def driver(connection: Any) -> Driver:
         return Driver(connection)
     if is_a(connection, "psycopg2.extensions", "connection"):
         return _Psycopg2(connection)
-    raise InputError("picsearch needs PostgreSQL, with the driver psycopg or psycopg2: use a postgresql+psycopg:// URL.")
+    raise InputError(
+        "picsearch needs PostgreSQL, with the driver psycopg or psycopg2: use a postgresql+psycopg:// URL."
+    )
 
 
 def quoted(sql: str, parameters: Parameters) -> str:

@@ -62,7 +62,9 @@ class Pool:
             psycopg.connect(**options).close()
             with self._opening[process]:
                 if is_closed(self._pools.get(process)):
-                    self._pools[process] = ConnectionPool(kwargs=options, open=True, reconnect_failed=_give_up, **OPTIONS)
+                    self._pools[process] = ConnectionPool(
+                        kwargs=options, open=True, reconnect_failed=_give_up, **OPTIONS
+                    )
         return self._pools[process]
 
 

@@ -12,7 +12,7 @@ from picsearch.database.statements import Parameters
 
 # For a role that is named like one of our schemas, the default search path would find our tables before the host's.
 HOSTS_PATH = """
-SELECT coalesce(string_agg(quote_ident(name), ', ' ORDER BY name = current_user AND name ~ '^picsearch(_|$)', place), '')
+SELECT concat(string_agg(quote_ident(name), ', ' ORDER BY name = current_user AND name ~ '^picsearch(_|$)', place))
 FROM unnest(current_schemas(false)) WITH ORDINALITY path (name, place)
 """
 

@@ -81,7 +81,7 @@ def _refuse_narrowing(held: Holdings, given: set[str]) -> None:
 def _read(session: Session, select: str, separator: str | None) -> Pictures:
     """The pictures of a SELECT. As a subquery, it cannot be a statement that writes."""
     try:
-        cursor = session.execute(f"SELECT * FROM (\n{select}\n) host")
+        cursor = session.execute_hosts(f"SELECT * FROM (\n{select}\n) host")
     except (psycopg.ProgrammingError, psycopg.NotSupportedError) as error:
         raise InputError(f"The SELECT was refused: {error.diag.message_primary}. Try it in psql.") from error
     return read_rows([column.name for column in cursor.description or ()], cursor, separator)

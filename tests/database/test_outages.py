@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 import picsearch
-from tests.support.hosts import POOLED, open_host
+from tests.support.hosts import POOLED, both, open_host
 from tests.support.operations import STRAY_LINKS, Traffic, at, pictures, query, wait_until
 
 
@@ -33,7 +33,9 @@ def durable_url(spare_server):
 def test_pooled_clients_recover_from_a_restart(spare_server, durable_url):
     with ExitStack() as stack:
         hosts = [stack.enter_context(open_host(kind, durable_url)) for kind in POOLED]
-        jobs = [stack.enter_context(open_host(kind, durable_url)) for kind in POOLED if "async" not in kind]
+        jobs = [
+            stack.enter_context(open_host(kind, durable_url)) for kind in POOLED if kind in ("url", "pool", "engine")
+        ]
         before = [host.similar("p1") for host in hosts + jobs]
         spare_server.stop()
         spare_server.start()
@@ -49,6 +51,37 @@ def test_a_call_while_the_server_is_down_fails_at_once(spare_server, durable_url
             client.search("topic1")
         spare_server.start()
         assert client.search("topic1")
+
+
+def test_an_async_call_while_the_server_is_down_fails_at_once(spare_server, durable_url):
+    with open_host("async url", durable_url) as host:
+        assert host.search("topic1")
+        spare_server.stop()
+        with pytest.raises(picsearch.DatabaseError, match="Cannot reach the database"):
+            host.search("topic1")
+        spare_server.start()
+        assert host.search("topic1")
+
+
+@pytest.mark.parametrize("kind", both("url"))
+def test_a_pool_without_connections_tells_why_it_gets_none(kind, role, module_url):
+    query(module_url, f"ALTER ROLE {(name := role())} LOGIN")
+    with open_host(kind, f"{module_url}&user={name}") as host:
+        query(module_url, f"ALTER ROLE {name} NOLOGIN")
+        with pytest.raises(picsearch.DatabaseError, match="not permitted to log in"):
+            host.status()
+
+
+def test_djangos_lasting_connection_is_replaced_after_a_restart(spare_server, durable_url):
+    with open_host("django", durable_url) as host:
+        host.target.settings_dict |= {"AUTOCOMMIT": True, "CONN_MAX_AGE": None}
+        before = host.similar("p1")
+        spare_server.stop()
+        spare_server.start()
+        with pytest.raises(picsearch.DatabaseError, match="Cannot reach"):
+            host.similar("p1")
+        host.target.close_if_unusable_or_obsolete()  # as at the end of each request
+        assert host.similar("p1") == before
 
 
 def test_a_crash_during_a_run(spare_server, durable_url):

@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from uuid import uuid4
 
@@ -13,6 +14,7 @@ from sqlalchemy import orm
 
 import picsearch
 from picsearch import Picture
+from picsearch.database import pool
 from tests.support.hosts import HELD, POOLED, open_host
 from tests.support.operations import PATIENCE, keys, wait_until, waiting
 
@@ -55,6 +57,27 @@ def test_each_caller_gets_its_own_answer(kind, module_url):
     numbers = [50, 60, 51, 61, 52, 62] * 6
     with open_host(kind, module_url) as host, ThreadPoolExecutor(12) as threads:
         assert list(threads.map(ask, numbers)) == [f"p{number}" if number < 60 else None for number in numbers]
+
+
+def test_more_threads_than_connections_are_all_served(module_url):
+    def work(number):
+        started.wait()
+        while min(served) < 3 and max(served) < 200:
+            client.get("p1")
+            served[number] += 1
+
+    served, started = [0] * 16, threading.Barrier(16)
+    with picsearch.connect(module_url) as client, ThreadPoolExecutor(16) as threads:
+        list(threads.map(work, range(16)))
+    assert min(served) >= 3
+
+
+def test_a_caller_waits_only_so_long(module_url, monkeypatch):
+    monkeypatch.setattr(pool, "OPTIONS", pool.OPTIONS | {"max_size": 1, "timeout": 3})
+    with picsearch.connect(module_url) as client:
+        with client.database.transaction(), pytest.raises(picsearch.DatabaseError, match="Every connection is in use"):
+            client.status()
+        assert client.status()
 
 
 def test_a_thread_that_waits_in_a_scoped_session_holds_up_no_other(module_url):

@@ -14,7 +14,7 @@ from psycopg.rows import dict_row
 import picsearch
 from picsearch import Picture
 from picsearch.database.targets import Address
-from tests.support.hosts import HELD, POOLED, both, open_host
+from tests.support.hosts import HELD, POOLED, both, foreign, open_host
 from tests.support.operations import keys, query
 
 
@@ -61,7 +61,7 @@ def test_an_error_leaves_the_hosts_transaction_usable(held):
     assert not stored(held.url, key + "a")
 
 
-@pytest.mark.parametrize("kind", [kind for kind in HELD if "async" not in kind])
+@pytest.mark.parametrize("kind", [kind for kind in HELD if "async" not in kind and "foreign" not in kind])
 def test_jobs_join_the_hosts_transaction(kind, url, tmp_path):
     (manifest := tmp_path / "pictures.csv").write_text("key,tags\nindexed,joined\n")
     with open_host(kind, url) as host:
@@ -108,7 +108,7 @@ def test_a_hosts_configuration_is_neither_used_nor_changed(kind, autocommit, url
         connection = host.target
 
         def state():
-            changed = "SELECT name, setting FROM pg_settings WHERE source <> 'default'"
+            changed = "SELECT name, setting FROM pg_settings"
             changed += " UNION ALL SELECT name, '' FROM pg_prepared_statements"
             cursor = host.done(connection.execute(changed + " ORDER BY 1", prepare=False, binary=True))
             return host.done(cursor.fetchall()), [getattr(connection, name) for name in [*options, "isolation_level"]]
@@ -147,6 +147,62 @@ def test_a_read_only_engine_stays_so(module_url):
     engine.dispose()
 
 
+@pytest.mark.parametrize("kind", ["engine foreign", "session foreign"])
+def test_psycopg2_installs_and_upgrades_but_runs_no_other_job(kind, blank_url):
+    with open_host(kind, blank_url) as host:
+        with pytest.raises(picsearch.DatabaseError, match="not installed"):
+            host.status()
+        host.upgrade()
+        host.add([Picture("kept", ["100% o'clock \\ %s"])])
+        with pytest.raises(picsearch.InputError, match="For jobs"):
+            host.recompute()
+        if kind in HELD:
+            assert query(blank_url, "SELECT to_regnamespace('picsearch')") == [(None,)]
+            host.commit()
+        query(blank_url, "UPDATE picsearch.settings SET value = 'of an earlier release' WHERE name = 'sql'")
+        host.upgrade()
+        assert (host.get("kept").tags, host.runs()) == (["100% o'clock \\ %s"], [])
+
+
+@pytest.mark.parametrize("kind", foreign("connection"))
+def test_a_foreign_driver_in_autocommit_mode_commits_each_call(kind, module_url):
+    with open_host(kind, module_url) as host:
+        host.done(host.target.execution_options(isolation_level="AUTOCOMMIT"))
+        with pytest.raises(picsearch.NotFound):
+            host.get("no such key")
+        host.add([Picture(kind)])
+        assert stored(module_url, kind)
+
+
+@pytest.mark.parametrize("kind", foreign("session"))
+def test_a_foreign_drivers_aborted_transaction_is_left_for_the_host(kind, module_url):
+    with open_host(kind, module_url) as host:
+        with pytest.raises(sqlalchemy.exc.DBAPIError):
+            host.done(host.target.execute(sqlalchemy.text("SELECT 1 / 0")))
+        for _ in range(2):
+            with pytest.raises(picsearch.DatabaseError, match="Roll your transaction back"):
+                host.search("topic1")
+        host.abort()
+        assert host.search("topic1")
+
+
+def test_any_text_passes_through_as_it_is(host):
+    text = "'; --\\' E'\\x41 %s %(a)s %% $1 :a ? picsearch.add 猫"
+    host.add([Picture(text, [text], text, attributes={text: text}, embedding=[1, 2])])
+    assert host.get(text) == Picture(text, [text], text, attributes={text: text}, embedding=[1, 2], image=None)
+    assert keys(host.browse(where={text: text})) == [text]
+    assert host.remove([text, "no such key"]) == 1
+    with pytest.raises(picsearch.InputError):
+        host.get("\0")
+
+
+@pytest.mark.parametrize("kind", foreign("engine"))
+def test_a_foreign_driver_that_cannot_connect_says_so(kind, tmp_path):
+    url = f"postgresql://me@/pictures?host={tmp_path}"
+    with open_host(kind, url) as host, pytest.raises(picsearch.DatabaseError, match="Cannot reach"):
+        host.status()
+
+
 def test_a_pipeline_is_refused(module_url):
     with psycopg.connect(module_url) as connection, connection.pipeline():
         with pytest.raises(picsearch.InputError, match="pipeline"):
@@ -159,7 +215,7 @@ def test_a_wrong_target_is_refused(module_url):
         picsearch.connect(5)
     with psycopg.connect(module_url) as connection, pytest.raises(picsearch.InputError, match="connect_async"):
         picsearch.connect_async(connection)
-    with pytest.raises(picsearch.InputError, match="psycopg 3"):
+    with pytest.raises(picsearch.InputError, match="needs PostgreSQL"):
         picsearch.connect(sqlalchemy.create_engine("sqlite://")).status()
 
 

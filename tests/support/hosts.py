@@ -19,8 +19,13 @@ def both(*kinds):
     return [prefix + kind for kind in kinds for prefix in ("", "async ")]
 
 
-POOLED = both("url", "pool", "engine")
-HELD = [*both("psycopg", "connection", "session", "scoped session"), "django"]
+def foreign(*kinds):
+    """On the drivers psycopg2 and asyncpg."""
+    return [f"{kind} foreign" for kind in both(*kinds)]
+
+
+POOLED = [*both("url", "pool", "engine"), *foreign("engine")]
+HELD = [*both("psycopg", "connection", "session", "scoped session"), *foreign("connection", "session"), "django"]
 
 
 class Host:
@@ -73,7 +78,9 @@ def _target(host, kind, options):
         host.done(pool.open(wait=True))
         return pool
     make = orm_async.create_async_engine if host.is_async else sqlalchemy.create_engine
-    engine = host.closing(make(host.url.replace("postgresql:", "postgresql+psycopg:")), "dispose")
+    driver = "psycopg" if "foreign" not in kind else "asyncpg" if host.is_async else "psycopg2"
+    engine = host.closing(make(host.url.replace("postgresql:", f"postgresql+{driver}:")), "dispose")
+    kind = kind.removesuffix(" foreign")
     if kind == "engine":
         return engine
     if kind == "connection":
