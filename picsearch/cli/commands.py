@@ -47,7 +47,7 @@ class Group(click.Group):
 
 def _remember(context: click.Context, option: click.Parameter, value: Any) -> None:
     if value == "":  # as from an unset shell variable: the default would be another collection
-        raise click.BadParameter("it is empty. Give a URL, or leave the option out.")
+        raise click.BadParameter("it is empty. Give a value, or leave the option out.")
     if value:
         context.meta[str(option.name)] = value
 
@@ -63,6 +63,7 @@ def on_database(function: Callable) -> Callable:
     function = click.option("--demo", is_flag=True, help="Use the demo's collection.", **shared)(function)
     tenant: dict[str, Any] = shared | {"callback": _remember_within, "multiple": True, "metavar": "CONDITION"}
     function = click.option("--within", help="Act for one tenant, such as owner=7.", **tenant)(function)
+    function = click.option("--collection", metavar="NAME", help="One of several in the database.", **shared)(function)
     advice = "Default: PICSEARCH_DATABASE_URL, else the embedded server."
     return click.option("--database", metavar="URL", help=advice, **shared)(function)
 
@@ -77,6 +78,11 @@ def target() -> str | None:
     from picsearch import demo
 
     return demo.url()
+
+
+def chosen_collection() -> str | None:
+    """The collection that the options named, if they named one."""
+    return click.get_current_context().meta.get("collection")
 
 
 @click.group(cls=Group, context_settings={"show_default": True, "max_content_width": 120})
@@ -107,7 +113,7 @@ def with_client(function: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(function)
     def connected(**options: Any) -> None:
-        with connect(target()) as client:
+        with connect(target(), chosen_collection()) as client:
             within = click.get_current_context().meta.get("within")
             function(client if within is None else client.within(within), **options)
 

@@ -1,17 +1,14 @@
-"""The operator's commands: the nightly job, its state, and the database."""
+"""The operator's commands: the nightly job and its state."""
 
 from typing import Any
 
 import click
-from psycopg.conninfo import make_conninfo
 
 from picsearch.cli import options
-from picsearch.cli.commands import Exit, mirrors, on_database, root, target
+from picsearch.cli.commands import Exit, mirrors
 from picsearch.cli.printing import counted, dump, facts, items, progress_bar, say, shown, warn
-from picsearch.client import Client, connect
-from picsearch.database.targets import resolve
+from picsearch.client import Client
 from picsearch.results import Run
-from picsearch.server.embedded import Server
 
 CHANGES = {"tags": "retagged", "text": "edited", "look": "with a new look", "different": "marked as different"}
 
@@ -102,48 +99,3 @@ def _duration(seconds: float) -> str:
         if seconds >= 2 * size:
             return counted(int(seconds // size), unit)
     return counted(int(seconds), "second")
-
-
-@root.group(no_args_is_help=False)
-def db() -> None:
-    """Manage the database: url, upgrade, stop."""
-
-
-@db.command()
-@on_database
-@options.as_json
-def url(as_json: bool) -> None:
-    """Print the database's URL for psql, without its password."""
-    address = resolve(target())
-    if address.url is None:
-        connect().close()  # which starts the server, and installs the schema
-    found = address.url or Server().url
-    if "password" in (given := address.options()):
-        ours = ("password", "autocommit", "prepare_threshold")
-        found = make_conninfo(**{name: value for name, value in given.items() if name not in ours})
-    if as_json:
-        dump({"url": found})
-    else:
-        say(found)
-
-
-@mirrors(Client.upgrade, db)
-@options.as_json
-def upgrade(client: Client, as_json: bool) -> None:
-    """Install or upgrade the schema."""
-    client.upgrade()
-    if as_json:
-        dump({"upgraded": True})
-    else:
-        say("The schema is up to date.")
-
-
-@db.command()
-@options.as_json
-def stop(as_json: bool) -> None:
-    """Stop the embedded server. The next command starts it again."""
-    Server().stop()
-    if as_json:
-        dump({"stopped": True})
-    else:
-        say("The embedded server is stopped.")

@@ -70,6 +70,14 @@ def test_odd_settings_and_a_turkish_locale(spare_server, expected, tmp_path):
         assert exercise(client, tmp_path) == expected
 
 
+def test_under_a_publication_of_all_tables(spare_server, expected, tmp_path):
+    with database(spare_server.url) as url, picsearch.connect(url) as client:
+        query(url, "CREATE PUBLICATION everything FOR ALL TABLES")
+        assert exercise(client, tmp_path) == expected
+        for (table,) in query(url, "SELECT tablename FROM pg_publication_tables"):
+            query(url, f"DELETE FROM picsearch.{table} WHERE false")  # refused without a replica identity
+
+
 def test_another_encoding_is_refused(spare_server):
     query(spare_server.url, "CREATE DATABASE latin TEMPLATE template0 ENCODING 'LATIN1'")
     with pytest.raises(picsearch.DatabaseError, match="UTF8"):
@@ -107,7 +115,7 @@ def test_through_pgbouncer(bouncer_url, expected, tmp_path):
     assert asyncio.run(picsearch.connect_async(bouncer_url).get("bounced")).key == "bounced"
 
 
-def test_after_dump_and_restore(spare_server, plain_url, expected, tmp_path):
+def test_after_pg_dump_and_pg_restore(spare_server, plain_url, expected, tmp_path):
     dump = tmp_path / "dump"
     subprocess.run([spare_server.bin / "pg_dump", "-Fc", "--schema=picsearch", "-f", dump, plain_url], check=True)
     with database(spare_server.url) as url, picsearch.connect(url) as client:

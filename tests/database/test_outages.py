@@ -11,6 +11,7 @@ import psycopg
 import pytest
 
 import picsearch
+from picsearch.database import pool
 from tests.support.hosts import POOLED, both, open_host
 from tests.support.operations import STRAY_LINKS, Traffic, at, pictures, query, wait_until
 
@@ -64,10 +65,13 @@ def test_an_async_call_while_the_server_is_down_fails_at_once(spare_server, dura
 
 
 @pytest.mark.parametrize("kind", both("url"))
-def test_a_pool_without_connections_tells_why_it_gets_none(kind, role, module_url):
+def test_a_pool_without_connections_tells_why_it_gets_none(kind, role, module_url, monkeypatch):
+    monkeypatch.setitem(pool.OPTIONS, "max_lifetime", 0)
     query(module_url, f"ALTER ROLE {(name := role())} LOGIN")
     with open_host(kind, f"{module_url}&user={name}") as host:
         query(module_url, f"ALTER ROLE {name} NOLOGIN")
+        with suppress(picsearch.DatabaseError):  # on the last connection that was made in time
+            host.status()
         with pytest.raises(picsearch.DatabaseError, match="not permitted to log in"):
             host.status()
 

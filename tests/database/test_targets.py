@@ -108,7 +108,7 @@ def test_a_hosts_configuration_is_neither_used_nor_changed(kind, autocommit, url
         connection = host.target
 
         def state():
-            changed = "SELECT name, setting FROM pg_settings"
+            changed = "SELECT name, setting FROM pg_settings WHERE source <> 'default' OR name = 'search_path'"
             changed += " UNION ALL SELECT name, '' FROM pg_prepared_statements"
             cursor = host.done(connection.execute(changed + " ORDER BY 1", prepare=False, binary=True))
             return host.done(cursor.fetchall()), [getattr(connection, name) for name in [*options, "isolation_level"]]
@@ -199,7 +199,7 @@ def test_any_text_passes_through_as_it_is(host):
 @pytest.mark.parametrize("kind", foreign("engine"))
 def test_a_foreign_driver_that_cannot_connect_says_so(kind, tmp_path):
     url = f"postgresql://me@/pictures?host={tmp_path}"
-    with open_host(kind, url) as host, pytest.raises(picsearch.DatabaseError, match="Cannot reach"):
+    with pytest.raises(picsearch.DatabaseError, match="Cannot reach"), open_host(kind, url) as host:
         host.status()
 
 
