@@ -24,6 +24,12 @@ COLLECTION = re.compile(r"^\d+; \d+ \d+ TABLE (picsearch(?:_\w+)?) run_log ", re
 EMPTYING = """
 SELECT format('DROP %%s IF EXISTS %%s CASCADE;', type, identity) FROM pg_depend, pg_identify_object(classid, objid, 0)
 WHERE (refclassid, refobjid, deptype) = ('pg_namespace'::regclass, %s::regnamespace, 'n')
+ORDER BY type = 'sequence'
+"""
+# Each of our tables has a comment.
+FOREIGN = """
+SELECT oid::regclass FROM pg_class WHERE relnamespace = %s::regnamespace AND relkind = 'r'
+    AND relname <> 'alembic_version' AND obj_description(oid, 'pg_class') IS NULL
 """
 DEPENDENT = r"""
 SELECT pg_describe_object(classid, objid, 0)
@@ -89,6 +95,8 @@ def _emptying(connection: psycopg.Connection, schema: str, replace: bool) -> str
     in_use = schema in installed_schemas(connection) and connection.execute(f"TABLE {schema}.pictures LIMIT 1").rowcount
     if in_use and not replace:
         raise InputError(f"The schema {schema} holds pictures. Restore into another database, or give --replace.")
+    if foreign := connection.execute(FOREIGN, [schema]).fetchone():
+        raise InputError(f"The table {foreign[0]} is not picsearch's, and would be lost. Move it to another schema.")
     if dependent := connection.execute(DEPENDENT, {"schema": schema}).fetchone():
         raise InputError(f"The {dependent[0]} uses the schema {schema}. Drop it, and make it again after the restore.")
     return "".join(statement for (statement,) in connection.execute(EMPTYING, [schema]))

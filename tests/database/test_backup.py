@@ -73,7 +73,9 @@ def test_nothing_is_lost_to_a_restore(db, file, ps, url):
     refused(1, "No such file", file.with_name("none"), "--replace")
     query(url, "CREATE VIEW public.found AS SELECT key FROM picsearch.search('topic1')")
     refused(2, "found", file, "--replace")
-    query(url, "DROP VIEW public.found")
+    query(url, "DROP VIEW public.found; CREATE TABLE picsearch.strayed ()")
+    refused(2, "strayed", file, "--replace")
+    query(url, "DROP TABLE picsearch.strayed")
     assert db("restore", file, "--database", url, "--replace") == (0, "")
     assert ps.status().pictures == 60
 
