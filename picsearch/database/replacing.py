@@ -31,8 +31,8 @@ DROP_FORMER_TYPES = rf"""
 SELECT 'DROP TYPE ' || string_agg(oid::regtype::text, ', ') FROM ({TYPES}) t WHERE typname ~ '^_former_\d'
 """
 REDEFINE_VIEWS = """
-SELECT format('CREATE OR REPLACE VIEW %%s %%s AS %%s',
-              oid::regclass, 'WITH (' || array_to_string(reloptions, ', ') || ')', pg_get_viewdef(oid))
+SELECT format('CREATE OR REPLACE VIEW %%s.%%I %%s AS %%s', relnamespace::regnamespace, relname,
+              'WITH (' || array_to_string(reloptions, ', ') || ')', pg_get_viewdef(oid))
 FROM pg_class WHERE relkind = 'v' AND relnamespace <> 'picsearch'::regnamespace AND oid IN (
     SELECT ev_class FROM pg_rewrite JOIN pg_depend ON (classid, objid) = ('pg_rewrite'::regclass, oid)
     WHERE refclassid = 'pg_proc'::regclass AND refobjid = ANY (%s))
