@@ -21,8 +21,8 @@ def simrank(
     iterations: int = 5,
     decay: float = 0.8,
     top: int = 50,
-    run: Mapper = map,
+    mapper: Mapper = map,
 ) -> Similarity:
     """The `top` most similar pictures of each picture and tags of each tag, with the model behind the scores."""
     Settings(method, iterations, decay, top=top)
-    return METHODS[method](csr_array(links, dtype=np.float32), iterations, float(decay), top, run)
+    return METHODS[method](csr_array(links, dtype=np.float32), iterations, float(decay), top, mapper)

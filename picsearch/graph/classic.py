@@ -10,10 +10,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, diags_array, eye_array
 
 from picsearch.blocks import Mapper
+from picsearch.compiled import compiled
 from picsearch.errors import InputError
 from picsearch.graph.lists import Lists, Similarity, blocks, collect, offer, rankings, unpack
 from picsearch.graph.settings import Settings
@@ -31,13 +31,13 @@ class Walk(NamedTuple):
     back: tuple[Rows, Rows]
 
 
-def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, run: Mapper) -> Similarity:
+def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, mapper: Mapper) -> Similarity:
     """All lists by classic SimRank."""
-    model = ClassicSimRank(links, iterations, decay, run)
-    previous = model.lists(TAGS, iterations - 1, KERNEL_TAGS, run).matrix() + eye_array(links.shape[1])
+    model = ClassicSimRank(links, iterations, decay, mapper)
+    previous = model.lists(TAGS, iterations - 1, KERNEL_TAGS, mapper).matrix() + eye_array(links.shape[1])
     return Similarity(
-        pictures=model.lists(PICTURES, iterations, top, run),
-        tags=model.lists(TAGS, iterations, top, run),
+        pictures=model.lists(PICTURES, iterations, top, mapper),
+        tags=model.lists(TAGS, iterations, top, mapper),
         kernel=csr_array(decay * previous, dtype=np.float32),
         norms=np.diff(links.indptr).astype(np.float32),
         fresh=decay,
@@ -47,13 +47,13 @@ def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, r
 class ClassicSimRank:
     """Exact classic SimRank on one graph. Making it works out the diagonal corrections; a list is then quick."""
 
-    def __init__(self, links: csr_array, iterations: int = 5, decay: float = 0.8, run: Mapper = map) -> None:
+    def __init__(self, links: csr_array, iterations: int = 5, decay: float = 0.8, mapper: Mapper = map) -> None:
         Settings("classic", iterations, decay)
         self._iterations, self._decay = iterations, float(decay)
         sides = (csr_array(links, dtype=np.float32), csr_array(links.T, dtype=np.float32))
         self._steps = [csr_array(diags_array(1 / np.maximum(side.sum(axis=1), 1)) @ side) for side in sides]
         self._diagonals = {(side, 0): np.ones(links.shape[side], np.float32) for side in (PICTURES, TAGS)}
-        self._weights = self._term_weights(PICTURES, iterations, run)
+        self._weights = self._term_weights(PICTURES, iterations, mapper)
 
     def similar(self, picture: int, top: int = 50) -> Lists:
         """The list of one picture, as a single row."""
@@ -69,28 +69,28 @@ class ClassicSimRank:
         column[picture] = 0
         return unpack(_best(column, top))
 
-    def lists(self, side: int, level: int, top: int, run: Mapper = map) -> Lists:
+    def lists(self, side: int, level: int, top: int, mapper: Mapper = map) -> Lists:
         """The lists of all pictures or all tags, after `level` iterations."""
         count = self._steps[side].shape[0]
         if level == 0:
             return unpack(rankings(count, top))
-        task = partial(_lists, self._walk(side), self._term_weights(side, level, run), top)
-        return collect(task, count, run)
+        task = partial(_lists, self._walk(side), self._term_weights(side, level, mapper), top)
+        return collect(task, count, mapper)
 
     def _walk(self, side: int) -> Walk:
         """The steps of walks that start on this side."""
         even, odd = self._steps[side], self._steps[1 - side]
         return Walk(out=(rows_of(even.T), rows_of(odd.T)), back=(rows_of(even), rows_of(odd)))
 
-    def _term_weights(self, side: int, level: int, run: Mapper) -> list[np.ndarray]:
+    def _term_weights(self, side: int, level: int, mapper: Mapper) -> list[np.ndarray]:
         """For k from 1 to the level, c^k D(level - k) on the side that k steps reach."""
-        return [self._decay**k * self._diagonal((side + k) % 2, level - k, run) for k in range(1, level + 1)]
+        return [self._decay**k * self._diagonal((side + k) % 2, level - k, mapper) for k in range(1, level + 1)]
 
-    def _diagonal(self, side: int, level: int, run: Mapper) -> np.ndarray:
+    def _diagonal(self, side: int, level: int, mapper: Mapper) -> np.ndarray:
         """D(level): what each node's similarity to itself lacks before it is set to 1."""
         if (side, level) not in self._diagonals:
-            task = partial(_corrections, self._walk(side), self._term_weights(side, level, run))
-            self._diagonals[side, level] = np.concatenate(list(run(task, blocks(self._steps[side].shape[0]))))
+            task = partial(_corrections, self._walk(side), self._term_weights(side, level, mapper))
+            self._diagonals[side, level] = np.concatenate(list(mapper(task, blocks(self._steps[side].shape[0]))))
         return self._diagonals[side, level]
 
 
@@ -126,7 +126,7 @@ def _lists(walk: Walk, weights: list[np.ndarray], top: int, block: tuple[int, in
     return keys
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _weighted_squares(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """`weights @ columns**2`, in double precision."""
     sums = np.zeros(columns.shape[1])
@@ -136,7 +136,7 @@ def _weighted_squares(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _best(column: np.ndarray, top: int) -> np.ndarray:
     """The list of one column of scores."""
     keys = rankings(1, top)

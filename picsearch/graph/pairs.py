@@ -3,30 +3,33 @@
 from functools import partial
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from picsearch.blocks import Mapper
+from picsearch.compiled import compiled
 from picsearch.graph.lists import blocks
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 
 
-def pair_sums(links: csr_array, kernel: csr_array, others: np.ndarray, run: Mapper = map) -> np.ndarray:
+def pair_sums(links: csr_array, kernel: csr_array, others: np.ndarray, mapper: Mapper = map) -> np.ndarray:
     """K(p, q) for each picture p and each q in its row of `others`; 0 where that is padded with -1."""
     task = partial(_sums, rows_of(links), rows_of(kernel), np.ascontiguousarray(others, np.int32))
-    return np.concatenate(list(run(task, blocks(len(others)))))
+    return np.concatenate(list(mapper(task, blocks(len(others)))))
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _sums(links: Rows, kernel: Rows, others: np.ndarray, block: tuple[int, int]) -> np.ndarray:
     start, stop = block
     sums = np.zeros((stop - start, others.shape[1]), np.float32)
     spread, touched = scratch(links.width)
     for picture in range(start, stop):
         reached = multiply_row(links, kernel, picture, spread, touched)
-        for place, other in enumerate(others[picture]):
+        for place in range(others.shape[1]):
+            other, total = others[picture, place], np.float32(0)
             if other >= 0:
-                for tag in links.columns[links.starts[other] : links.starts[other + 1]]:
-                    sums[picture - start, place] += spread[tag]
-        spread[reached] = 0
+                for i in range(links.starts[other], links.starts[other + 1]):
+                    total += spread[links.columns[i]]
+            sums[picture - start, place] = total
+        for tag in reached:
+            spread[tag] = 0
     return sums

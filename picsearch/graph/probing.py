@@ -9,10 +9,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from picsearch.blocks import Mapper
+from picsearch.compiled import compiled
 from picsearch.graph.lists import Lists, blocks, collect, rankings
 from picsearch.graph.simd import LANES, keep_best, table
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
@@ -36,18 +36,18 @@ class Index(NamedTuple):
     by_theme: np.ndarray
 
 
-def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, run: Mapper) -> Lists:
+def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, mapper: Mapper) -> Lists:
     """Nearly the largest entries in each row of `unit @ kernel @ unit.T`, off the diagonal, with exact scores."""
     by_norm = np.argsort(norms, kind="stable")
     pictures, tags, postings = rows_of(unit), rows_of(kernel), rows_of(unit[by_norm].T)
-    themes = run(partial(_themes, pictures, tags, np.diff(postings.starts) ** THEME_POWER), blocks(len(norms)))
+    themes = mapper(partial(_themes, pictures, tags, np.diff(postings.starts) ** THEME_POWER), blocks(len(norms)))
     by_theme = np.argsort(np.concatenate(list(themes)), kind="stable")
-    found = collect(partial(_rank, Index(pictures, tags, postings, by_norm, by_theme), top), len(norms), run)
+    found = collect(partial(_rank, Index(pictures, tags, postings, by_norm, by_theme), top), len(norms), mapper)
     back = np.argsort(by_theme)
     return Lists(found.ids[back], found.scores[back])
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _themes(unit: Rows, kernel: Rows, breadth: np.ndarray, block: tuple[int, int]) -> np.ndarray:
     """For each picture of a block, the tag that weighs most in its query."""
     start, stop = block
@@ -61,7 +61,7 @@ def _themes(unit: Rows, kernel: Rows, breadth: np.ndarray, block: tuple[int, int
     return themes
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _rank(index: Index, top: int, block: tuple[int, int]) -> np.ndarray:
     """Rank the candidates of a block of `by_theme`, group by group."""
     pictures, count = index.by_theme[block[0] : block[1]], len(index.by_norm)
@@ -81,12 +81,14 @@ def _rank(index: Index, top: int, block: tuple[int, int]) -> np.ndarray:
             queries[slots[own], lane] = weights
             nominees.append(_nominate(index, own, weights, effort * OWN_POSTINGS, effort * OWN_CANDIDATES, sums, seen))
         others = _distinct(nominees, taken)
-        keep_best(_narrow(index.unit, others, slots), queries, others, group, keys[first : first + LANES])
+        keep_best(
+            _narrow(index.unit, others, slots), queries, others, np.full(len(group), -1), keys[first : first + LANES]
+        )
         slots[tags] = 0
     return keys
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _summed_query(
     index: Index, pictures: np.ndarray, spread: np.ndarray, touched: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -100,7 +102,7 @@ def _summed_query(
     return tags, weights
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _nominate(
     index: Index,
     tags: np.ndarray,
@@ -122,7 +124,7 @@ def _nominate(
     return index.by_norm[_take_largest(sums, seen[:count], int(wanted))]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _depths(claims: np.ndarray, lengths: np.ndarray, budget: float) -> np.ndarray:
     """Share a budget among postings in proportion to their claims, passing on what the short ones leave."""
     share = 0.0
@@ -137,7 +139,7 @@ def _depths(claims: np.ndarray, lengths: np.ndarray, budget: float) -> np.ndarra
     return np.minimum(lengths, share * claims).astype(np.uint32)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _take_largest(sums: np.ndarray, seen: np.ndarray, wanted: int) -> np.ndarray:
     """The `wanted` of the seen places with the largest sums, to within a level. Clears the sums."""
     bits, levels = sums.view(np.uint32), np.empty(len(seen), np.uint16)
@@ -157,7 +159,7 @@ def _take_largest(sums: np.ndarray, seen: np.ndarray, wanted: int) -> np.ndarray
     return seen[:kept]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _distinct(nominees: list[np.ndarray], taken: np.ndarray) -> np.ndarray:
     """Each nominee once."""
     others, count = np.empty(sum([len(some) for some in nominees]), np.int64), 0
@@ -170,7 +172,7 @@ def _distinct(nominees: list[np.ndarray], taken: np.ndarray) -> np.ndarray:
     return others[:count]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _narrow(unit: Rows, pictures: np.ndarray, slots: np.ndarray) -> Rows:
     """The pictures' rows, with each tag replaced by its slot, and dropped if it has none."""
     firsts, lasts = unit.starts[pictures], unit.starts[pictures + 1]

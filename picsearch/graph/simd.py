@@ -9,20 +9,22 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from picsearch.compiled import compiled
 from picsearch.graph.lists import floor, offer
 from picsearch.graph.sparse import Rows
 
 LANES = 32  # two cache lines a row: wider tables fall out of the cache, narrower ones waste the pass over the links
+LEAST = np.finfo(np.float32).tiny  # a score that may have a place
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 intrinsic: Callable[..., Any] = extending.intrinsic  # its own annotations count the typing context as an argument
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def table(rows: int) -> np.ndarray:
     """LANES columns of zeros, with every row starting on a cache line."""
     memory = np.zeros((rows + 1) * LANES, np.float32)
@@ -30,7 +32,7 @@ def table(rows: int) -> np.ndarray:
     return memory[skip : skip + rows * LANES].reshape(rows, LANES)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def set_columns(matrix: Rows, first: int, last: int, out: np.ndarray) -> None:
     """Make the matrix's rows from `first` up to `last` the columns of `out`."""
     out[:] = 0
@@ -39,14 +41,14 @@ def set_columns(matrix: Rows, first: int, last: int, out: np.ndarray) -> None:
             out[matrix.columns[i], row - first] = matrix.values[i]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def multiply(matrix: Rows, columns: np.ndarray, out: np.ndarray) -> None:
     """Set `out` to `matrix @ columns`."""
     for row in range(len(out)):
         _combine(out, row, columns, matrix.columns, matrix.values, matrix.starts[row], matrix.starts[row + 1])
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def multiply_add(matrix: Rows, columns: np.ndarray, weights: np.ndarray, out: np.ndarray) -> None:
     """Set `out` to `matrix @ columns + diag(weights) @ out`."""
     product = table(1)
@@ -56,20 +58,21 @@ def multiply_add(matrix: Rows, columns: np.ndarray, weights: np.ndarray, out: np
             out[row, lane] = product[0, lane] + weights[row] * out[row, lane]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def keep_best(matrix: Rows, columns: np.ndarray, others: np.ndarray, selves: np.ndarray, keys: np.ndarray) -> None:
     """Rank each column of `matrix @ columns`, whose rows have the ids `others` and whose columns the ids `selves`."""
     product, floors = table(1), table(1)
-    floors[0, len(keys) :] = np.inf
+    for lane in range(LANES):
+        floors[0, lane] = max(floor(keys, lane), LEAST) if lane < len(keys) else np.inf
     for row in range(len(others)):
         _combine(product, 0, columns, matrix.columns, matrix.values, matrix.starts[row], matrix.starts[row + 1])
-        winners = _above(product, floors)
+        winners = _reaches(product, floors)
         while winners:
-            lane: int = trailing_zeros(winners)  # type: ignore[call-arg]
+            lane = trailing_zeros(winners)  # type: ignore[call-arg]
             winners &= winners - 1
             if others[row] != selves[lane]:
                 offer(keys, lane, others[row], product[0, lane])
-                floors[0, lane] = floor(keys, lane)
+                floors[0, lane] = max(floor(keys, lane), LEAST)
 
 
 def _pointers(context: Any, builder: Any, signature: Any, args: Any) -> list[Any]:
@@ -103,11 +106,11 @@ def _combine(_: Any, out: Any, row: Any, source: Any, picks: Any, weights: Any, 
 
 
 @intrinsic
-def _above(_: Any, left: Any, right: Any) -> Any:
-    """One bit for each lane where left[0] > right[0]."""
+def _reaches(_: Any, left: Any, right: Any) -> Any:
+    """One bit for each lane where left[0] >= right[0]."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         left, right = (builder.load(pointer, align=4) for pointer in _pointers(context, builder, signature, args))
-        return builder.zext(builder.bitcast(builder.fcmp_ordered(">", left, right), ir.IntType(LANES)), ir.IntType(64))
+        return builder.zext(builder.bitcast(builder.fcmp_ordered(">=", left, right), ir.IntType(LANES)), ir.IntType(64))
 
     return types.int64(left, right), generate

@@ -4,10 +4,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array, sparray
 
 from picsearch.blocks import Mapper
+from picsearch.compiled import compiled
 from picsearch.graph.lists import Lists, collect, offer, rankings
 
 
@@ -23,15 +23,22 @@ class Rows(NamedTuple):
 def rows_of(matrix: sparray) -> Rows:
     """Convert a sparse matrix for the kernels."""
     csr = csr_array(matrix, dtype=np.float32)
-    return Rows(csr.indptr.astype(np.uint32), csr.indices.astype(np.uint32), csr.data, csr.shape[1])
+    starts, columns = (part.astype(np.int32, copy=False).view(np.uint32) for part in (csr.indptr, csr.indices))
+    return Rows(starts, columns, csr.data, csr.shape[1])
 
 
-def top_product(left: sparray, right: sparray, top: int, run: Mapper, diagonal: bool = False) -> Lists:
+def scaled(matrix: csr_array, factors: np.ndarray) -> csr_array:
+    """The matrix with each row times its factor."""
+    values = matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
+    return csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def top_product(left: sparray, right: sparray, top: int, mapper: Mapper, diagonal: bool = False) -> Lists:
     """The largest entries in each row of `left @ right`, with or without its diagonal."""
-    return collect(partial(_top_product, rows_of(left), rows_of(right), top, diagonal), left.shape[0], run)
+    return collect(partial(_top_product, rows_of(left), rows_of(right), top, diagonal), left.shape[0], mapper)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def multiply_row(left: Rows, right: Rows, row: int, sums: np.ndarray, touched: np.ndarray) -> np.ndarray:
     """Add one row of `left @ right` to `sums`, which must be zero, and give its columns."""
     count = 0
@@ -45,13 +52,13 @@ def multiply_row(left: Rows, right: Rows, row: int, sums: np.ndarray, touched: n
     return touched[:count]
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def scratch(width: int) -> tuple[np.ndarray, np.ndarray]:
     """The `sums` and `touched` that `multiply_row` works in."""
     return np.zeros(width, np.float32), np.empty(width + 1, np.uint32)
 
 
-@njit(nogil=True, cache=True)
+@compiled
 def _top_product(left: Rows, right: Rows, top: int, diagonal: bool, block: tuple[int, int]) -> np.ndarray:
     """One block of `top_product`."""
     start, stop = block

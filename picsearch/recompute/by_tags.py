@@ -27,7 +27,7 @@ def by_tags(job: Job, graph: Graph, links: csr_array) -> Similarity:
     settings = job.settings
     with job.stage("similarity"):
         similarity = simrank(links, settings.method, settings.iterations, settings.decay, settings.top, job.map)
-    job.statistics["fresh"] = float(similarity.fresh)
+    job.statistics |= {"fresh": float(similarity.fresh), "smoothing": similarity.smoothing}
     _store_pictures(job, graph, links, similarity)
     _store_tags(job, graph, similarity)
     return similarity

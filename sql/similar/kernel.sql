@@ -19,7 +19,8 @@ $$;
 CREATE OR REPLACE FUNCTION picsearch._kernel(in_run integer, tags text[])
 RETURNS TABLE (tag text, term integer, weight double precision) LANGUAGE sql STABLE AS $$
     SELECT k.tag, unnest(k.terms || unseen), unnest(k.weights || array_fill(
-        coalesce(k.weights[array_position(k.terms, k.term)], picsearch._unseen_weight(in_run)),
+        CASE WHEN k.term IS NULL THEN picsearch._unseen_weight(in_run)
+             ELSE coalesce(k.weights[array_position(k.terms, k.term)], 0) END,  -- pruning left it no link
         ARRAY[cardinality(unseen)]))
     FROM picsearch._kernel_rows(in_run, tags) k, LATERAL (
         SELECT ARRAY(SELECT id FROM picsearch.terms

@@ -14,7 +14,7 @@ def test_workers_that_get_pickled_tasks_give_the_same_bits(method, exact_links, 
     monkeypatch.setattr(nearest, "EXACT_LINKS", exact_links)
     links = themed(2100)
     with ThreadPoolExecutor(3) as pool:
-        shared = simrank(links, method, run=lambda task, blocks: pool.map(pickle.loads(pickle.dumps(task)), blocks))
+        shared = simrank(links, method, mapper=lambda task, blocks: pool.map(pickle.loads(pickle.dumps(task)), blocks))
     alone = simrank(links, method)
     np.testing.assert_equal((*shared.pictures, *shared.tags, shared.norms), (*alone.pictures, *alone.tags, alone.norms))
     assert (shared.kernel != alone.kernel).nnz == 0
