@@ -30,7 +30,11 @@ class Results(list[Hit]):
         self.cursor = cursor
         """Pass this for the next page. None if there is none."""
         self.did_you_mean: str | None = None
-        """A query that would find something, when a word of this one matches nothing."""
+        """The query with its slips corrected."""
+        self.dropped: list[str] = []
+        """The words that the hits with the reason `partial` need not have."""
+        self.unknown: list[str] = []
+        """The words that no picture has, when the search is too narrow."""
 
 
 @dataclass(frozen=True, slots=True)

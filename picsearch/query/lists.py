@@ -52,4 +52,8 @@ def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -
         for row in rows
         if row["key"] is not None
     ]
-    return Results(hits, rows[0]["threshold"], rows[-1]["cursor"] if len(hits) == limit else None)
+    first = rows[0]
+    page = Results(hits, first["threshold"], rows[-1]["cursor"] if len(hits) == limit else None)
+    page.did_you_mean = first.get("corrected")
+    page.dropped, page.unknown = first.get("dropped") or [], first.get("unknown") or []
+    return page

@@ -32,6 +32,7 @@ def recompute(
     with mapper(workers, scheduler) as run_blocks:
         with database.transaction() as session:
             run = session.value("SELECT picsearch._confirm_run(%s, %s)", [wanted, bool(force)])
+            session.execute("SELECT picsearch._restem()")  # the server may have been upgraded
         if run is None:
             try:
                 progress("Cleaning up", 0, None)

@@ -27,6 +27,7 @@ def clean(database: Database) -> None:
         for table in tables:
             session.execute(f"DELETE FROM picsearch.{table} WHERE run IS DISTINCT FROM (SELECT picsearch._live())")
         session.execute(OLD_CODES)
+        session.execute("SELECT picsearch._forget_terms()")
         for table in ("cells", "projections"):
             session.execute(OLD_PROJECTIONS.format(table))
-    database.vacuum(*tables, "changes", "codes", "links", analyze=False)
+    database.vacuum(*tables, "changes", "codes", "links", "postings", analyze=False)

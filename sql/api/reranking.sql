@@ -10,7 +10,8 @@ BEGIN
     FOR best IN
         SELECT picsearch._keyword(s.keyword)
         UNION ALL
-        SELECT picsearch._best_tag(word, predicate, passing_ids) FROM picsearch._tokens(s.keyword) WHERE clause > 0
+        SELECT picsearch._best_tag(picsearch.fold(typed), predicate, passing_ids)
+        FROM unnest((picsearch._parse(s.keyword)).tokens) WHERE clause > 0
     LOOP
         IF (SELECT count(*) > 1 FROM picsearch.reference_classes r WHERE (r.run, r.keyword) = (s.run, best)
                 AND (s.code IS NULL OR (r.space, r.version) = (s.space, s.version)))
@@ -44,7 +45,8 @@ BEGIN
     among := picsearch._all_matches(query, predicate);
     IF among = '{}' AND expand THEN
         among := ARRAY(
-            SELECT picture FROM unnest(picsearch._search_page(query, true, predicate, NULL, 10000)) ORDER BY picture);
+            SELECT picture FROM unnest((picsearch._search_page(query, true, 'auto', predicate, NULL, 10000)).hits)
+            ORDER BY picture);
     END IF;
     RETURN QUERY SELECT * FROM picsearch._similar_hits(subjects, among, NULL, cutoff, after, max_hits);
 END $$;

@@ -14,11 +14,8 @@ BEGIN
     IF picsearch._in_use(picsearch._tag_terms(word), predicate, passing_ids) THEN
         RETURN word;
     END IF;
-    RETURN (SELECT folded FROM (
-                SELECT t.id, t.folded FROM picsearch._lookup(word) m JOIN picsearch.terms t ON t.id = ANY (m.terms)
-                WHERE picsearch._field(m.level) = 1
-                ORDER BY cardinality(t.stems), m.level DESC, length(t.folded), t.folded OFFSET 0) tags
-            WHERE picsearch._in_use(ARRAY[id], predicate, passing_ids) LIMIT 1);
+    RETURN (SELECT folded FROM picsearch._tags_with(word)
+            WHERE picsearch._in_use(ARRAY[term], predicate, passing_ids) LIMIT 1);
 END $$;
 
 -- What a folded word and its best tag lead to, from every source: terms, in use or not.

@@ -1,21 +1,105 @@
--- Keyword search: pictures with the query as a tag, then those with its words, then those found by expansion.
+-- A page of a search: its literal matches, and then those of one wider reading or of its expansions.
 
-CREATE OR REPLACE FUNCTION picsearch._search_page(
-    query text, expand boolean, predicate picsearch.predicate, after picsearch.ranked, wanted integer)
-RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+-- The wider readings to try, in order. Only the first that finds something is listed.
+CREATE OR REPLACE FUNCTION picsearch._steps(q picsearch.query, literal picsearch.ranked[]) RETURNS text[]
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate, 0.02);
-    page picsearch.ranked[] := picsearch._best_tagged(picsearch._parse_as_tag(query), predicate, passing_ids, after, wanted);
-    matches picsearch.word_match[];
+    words record;
 BEGIN
-    IF cardinality(page) < wanted THEN
-        matches := picsearch._parse(query, predicate);
-        IF EXISTS (SELECT FROM unnest(matches) m WHERE m.clause > 0 AND NOT m.terms <@ matches[1].terms) THEN
-            page := page || picsearch._best_matches(matches, predicate, passing_ids, after, wanted - cardinality(page));
+    IF cardinality(literal) >= picsearch._narrow() THEN
+        RETURN '{expansion}';
+    END IF;
+    SELECT bool_and(t.is_tag) AS are_tags, bool_or(picsearch._is_filler(t.words)) AS has_filler INTO words
+    FROM unnest(q.tokens) t WHERE t.clause > 0;
+    RETURN '{prefix, spelling}' || CASE
+        WHEN literal <> '{}' AND cardinality(q.tokens) > 1
+            AND (literal[1]).score >= picsearch._score_of(
+                q.total::bigint * picsearch._share('exact') * picsearch._impact('whole title'), q) THEN '{}'
+        WHEN words.has_filler THEN '{title, partial, expansion}'
+        WHEN literal <> '{}' THEN '{expansion}'
+        WHEN words.are_tags THEN '{title, expansion, partial}'
+        ELSE '{title, partial, expansion}' END::text[];
+END $$;
+
+-- The best hits of a wider reading after a cursor.
+CREATE OR REPLACE FUNCTION picsearch._further(
+    wider picsearch.query, cutoff text, predicate picsearch.predicate, passing_ids integer[], after picsearch.ranked,
+    wanted integer)
+RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF wider.reason = 'expansion' THEN
+        RETURN picsearch._expanded(picsearch._keywords(wider, predicate, passing_ids),
+            coalesce(wider.match || wider.excluded, wider.match), cutoff, predicate, passing_ids, after, wanted);
+    END IF;
+    RETURN picsearch._best_matches(wider, predicate, passing_ids, after, wanted);
+END $$;
+
+-- A page, with its wider reading, the text as it was corrected, the words that were dropped, and those that no picture has.
+CREATE OR REPLACE FUNCTION picsearch._search_page(
+    query text, expand boolean, cutoff text, predicate picsearch.predicate, after picsearch.ranked, wanted integer,
+    OUT hits picsearch.ranked[], OUT widened picsearch.query, OUT corrected text, OUT dropped text[], OUT unknown text[])
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate, picsearch._listed_share());
+    q picsearch.query := picsearch._parse(query);
+    literal picsearch.ranked[];
+    mended picsearch.query;
+    wider picsearch.query;
+    more picsearch.ranked[];
+    step text;
+BEGIN
+    hits := picsearch._best_matches(q, predicate, passing_ids, after, wanted);
+    IF cardinality(hits) = wanted OR q.match IS NULL OR NOT expand AND (hits <> '{}' OR after.key IS NOT NULL) THEN
+        RETURN;
+    END IF;
+    literal := CASE WHEN after.key IS NULL THEN hits
+                    ELSE picsearch._best_matches(q, predicate, passing_ids, NULL, picsearch._narrow()) END;
+    IF cardinality(literal) < picsearch._narrow() THEN
+        q := picsearch._with_use(q, predicate, passing_ids);
+        unknown := (SELECT array_agg(typed) FROM unnest(q.tokens) WHERE pictures = 0 AND NOT is_tag);
+    END IF;
+    IF NOT expand THEN
+        corrected := picsearch._corrected(q, false, predicate, passing_ids);
+        RETURN;
+    END IF;
+
+    mended := q;
+    FOREACH step IN ARRAY picsearch._steps(q, literal) LOOP
+        CASE step
+        WHEN 'prefix' THEN
+            wider := picsearch._completed(q, literal <> '{}');
+        WHEN 'spelling' THEN
+            corrected := picsearch._corrected(q, literal <> '{}', predicate, passing_ids);
+            CONTINUE WHEN (length(corrected) <= picsearch._max_query_length()) IS NOT TRUE;
+            wider := picsearch._parse(corrected);
+        WHEN 'title' THEN
+            wider := picsearch._title_within(mended, predicate, passing_ids);
+        WHEN 'partial' THEN
+            wider := picsearch._shortened(mended, predicate, passing_ids);
+        ELSE
+            wider := q;
+        END CASE;
+        CONTINUE WHEN wider.match IS NULL;
+        wider.reason := replace(step, 'title', 'partial');
+        IF literal <> '{}' AND step <> 'expansion' THEN
+            wider.match := wider.match && !!q.match;
         END IF;
-    END IF;
-    IF cardinality(page) < wanted AND expand THEN
-        page := page || picsearch._expanded(matches, predicate, passing_ids, after, wanted - cardinality(page));
-    END IF;
-    RETURN page;
+        more := picsearch._further(wider, cutoff, predicate, passing_ids, after, wanted - cardinality(hits));
+        IF more <> '{}' OR after.key IS NOT NULL
+            AND picsearch._further(wider, cutoff, predicate, passing_ids, NULL, 1) <> '{}' THEN
+            hits := hits || more;
+            widened := CASE WHEN step <> 'expansion' THEN wider END;
+            IF step = 'prefix' THEN
+                unknown := NULL;
+            ELSIF wider.reason = 'partial' THEN
+                dropped := (SELECT array_agg(typed) FROM unnest(wider.tokens)
+                            WHERE clause > 0 AND (wider.clauses)[clause] IS NULL);
+            END IF;
+            RETURN;
+        ELSIF step = 'spelling' AND literal <> '{}' THEN
+            corrected := NULL;
+        ELSIF step = 'spelling' THEN
+            mended := picsearch._with_use(wider, predicate, passing_ids);
+        END IF;
+    END LOOP;
 END $$;

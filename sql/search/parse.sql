@@ -1,114 +1,201 @@
--- From a query's text to the terms that it matches.
+-- From a query's text to the tsquery that finds its pictures, and the forms that score them.
 
--- A match's level ranks it before its TF-IDF does. Levels and their fields:
---   8  the whole query is a tag, as spelled      7  the same, folded                        field 1
---   6  a word or phrase of the query is a tag    5  it is inside a tag      4  inflected    field 1
---   3  it is in the title                        2  inflected                               field 2
---   1  it is in the description                  0  inflected                               field 3
-CREATE OR REPLACE FUNCTION picsearch._field(level integer) RETURNS integer
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT greatest(1, 3 - level / 2)
+-- The pattern for all of some clauses, and none of what is excluded. Null if there is no clause.
+CREATE OR REPLACE FUNCTION picsearch._conjunction(clauses text[], excluded text DEFAULT NULL) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT '(' || nullif(array_to_string(clauses, ')&('), '') || ')' || coalesce('&!(' || excluded || ')', '')
 $$;
 
--- The words and "phrases" of a query, folded. OR puts its neighbours in one clause; excluded ones are in clause 0.
-CREATE OR REPLACE FUNCTION picsearch._tokens(query text) RETURNS TABLE (clause integer, word text)
+-- Reads the tokens after a place, up to a closing bracket, and gives each its clause. OR binds tighter than the space
+-- between words, and what is excluded is excluded from the whole group.
+CREATE OR REPLACE FUNCTION picsearch._group(
+    INOUT tokens picsearch.token[], INOUT place integer, OUT clauses text[], OUT excluded text)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    token text[];
-    clauses integer := 0;
-    tokens integer := 0;
+    token picsearch.token;
+    nested record;
+    operand text;
+    first integer;
     joined boolean := false;
+    negated boolean := false;
+    was_negated boolean := false;  -- so "without nuts or cream" excludes both
 BEGIN
-    FOR token IN SELECT regexp_matches(
-        translate(normalize(query, NFKC), '“”„', '"""') COLLATE "C", E'(-?)(?:"([^"]*)"?|([^\\s"]+))', 'g')
     LOOP
-        IF token[3] = 'OR' AND token[1] = '' THEN
-            joined := clauses > 0;
-            CONTINUE;
+        place := place + 1;
+        token := tokens[place];
+        EXIT WHEN coalesce(token.kind, ')') = ')';
+        joined := joined OR token.kind = 'or';
+        negated := negated OR token.kind = 'not' OR token.kind = 'or' AND was_negated;
+        CONTINUE WHEN token.kind NOT IN ('word', '(');
+
+        first := place;
+        operand := token.pattern;
+        IF token.kind = '(' THEN
+            nested := picsearch._group(tokens, place);
+            tokens := nested.tokens;
+            place := least(nested.place, cardinality(tokens));
+            operand := picsearch._conjunction(nested.clauses, nested.excluded);
+            IF operand IS NULL AND NOT (negated OR token.minus) THEN
+                operand := nested.excluded;
+                token.minus := true;
+            END IF;
         END IF;
-        word := picsearch.fold(coalesce(token[2], token[3]));
-        CONTINUE WHEN word = '';
-        tokens := tokens + 1;
-        IF tokens > 100 THEN
-            PERFORM picsearch._refuse('A query may have at most 100 words. Shorten it.');
-        ELSIF token[1] = '' AND NOT joined THEN
-            clauses := clauses + 1;
+        operand := replace(operand, '%', coalesce(token.weight, '%'));
+        IF operand IS NULL THEN
+            NULL;
+        ELSIF negated OR token.minus THEN
+            excluded := concat_ws('|', excluded, operand);
+        ELSIF joined AND clauses IS NOT NULL THEN
+            clauses[cardinality(clauses)] := clauses[cardinality(clauses)] || '|' || operand;
+        ELSE
+            clauses := clauses || operand;
         END IF;
-        clause := CASE WHEN token[1] = '' THEN clauses ELSE 0 END;
+        FOR n IN first..place LOOP
+            CONTINUE WHEN (tokens[n]).kind <> 'word' OR (tokens[n]).clause = 0;
+            tokens[n].clause := CASE WHEN negated OR token.minus THEN 0 ELSE cardinality(clauses) END;
+        END LOOP;
+        was_negated := negated;
+        negated := false;
         joined := false;
-        RETURN NEXT;
     END LOOP;
 END $$;
 
--- The terms that a folded word or phrase matches, by level.
-CREATE OR REPLACE FUNCTION picsearch._lookup(word text) RETURNS TABLE (level integer, terms integer[], phrase text)
+-- Gives a query's tokens their patterns, and the query its forms.
+CREATE OR REPLACE FUNCTION picsearch._with_forms(q picsearch.query, language text) RETURNS picsearch.query
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    its_words CONSTANT text := picsearch._words(word);
-    its_stems CONSTANT text[] := picsearch._stems(its_words);
-    is_phrase CONSTANT boolean := cardinality(its_stems) > 1;
-    -- Text is indexed word by word, so a phrase is found by its longest word, which is likely its rarest.
-    longest CONSTANT text := (SELECT w FROM string_to_table(its_words, ' ') w ORDER BY length(w) DESC, w LIMIT 1);
+    spans CONSTANT picsearch.span[] := picsearch._spans(q.tokens, language);
+    tokens picsearch.token[] := q.tokens;
+    found record;
 BEGIN
-    RETURN QUERY
-    SELECT found.level, array_agg(id), CASE WHEN is_phrase AND found.level < 4 THEN its_words END
-    FROM (
-        SELECT id, 6 FROM picsearch.terms WHERE field = 1 AND folded = word
-        UNION ALL
-        SELECT id, CASE WHEN field > 1 THEN 6 - 2 * field + (words = its_words)::integer
-                        WHEN picsearch._has_phrase(words, its_words) THEN 5
-                        WHEN picsearch._has_phrase(array_to_string(stems, ' '), array_to_string(its_stems, ' '))
-                        THEN 4 END
-        FROM picsearch.terms WHERE its_words <> '' AND stems @> its_stems AND NOT (field = 1 AND folded = word)
-        UNION ALL
-        SELECT id, 7 - 2 * field FROM picsearch.terms WHERE is_phrase AND field IN (2, 3) AND folded = longest
-    ) found (id, level)
-    WHERE found.level IS NOT NULL GROUP BY found.level;
-END $$;
-
--- The whole query read as one tag, so that a tag typed as it is finds its pictures first.
-CREATE OR REPLACE FUNCTION picsearch._parse_as_tag(query text) RETURNS picsearch.word_match[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    tag text;
-BEGIN
-    IF length(query) > 2000 THEN
-        PERFORM picsearch._refuse('A query may have at most 2000 characters. Shorten it.');
-    END IF;
-    tag := picsearch.fold(query);
-    RETURN ARRAY(
-        WITH spellings AS (
-            SELECT id, CASE WHEN normalize(name) = normalize(btrim(query)) THEN 8 ELSE 7 END AS level
-            FROM picsearch.terms WHERE field = 1 AND folded = tag)
-        SELECT (1, tag, r.pictures, r.idf, level, array_agg(id), NULL)::picsearch.word_match
-        FROM spellings, picsearch._rarity(tag, ARRAY(SELECT id FROM spellings)) r GROUP BY level, r.pictures, r.idf);
-END $$;
-
--- The query read as words, less the pictures that _parse_as_tag finds. A word that matches nothing has empty terms.
-CREATE OR REPLACE FUNCTION picsearch._parse(query text, predicate picsearch.predicate) RETURNS picsearch.word_match[]
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    whole CONSTANT text := picsearch.fold(query);
-    matches picsearch.word_match[] :=
-        ARRAY[(0, whole, 0, 0, 7, picsearch._tag_terms(whole), NULL)::picsearch.word_match];
-    token record;
-BEGIN
-    FOR token IN
-        SELECT clause, word, idle AND bool_or(NOT idle AND clause > 0) OVER () AS skipped
-        FROM picsearch._tokens(query), LATERAL (
-            -- Punctuation and common words need not match, unless they are tags or the query has nothing else.
-            SELECT CASE WHEN clause = 0 THEN false
-                        WHEN word IN ('the', 'and', 'of') THEN true  -- as tags, these are the debris of split phrases
-                        WHEN picsearch._words(word) = '' OR ts_lexize('pg_catalog.english_stem', word) = '{}'
-                        THEN NOT picsearch._in_use(picsearch._tag_terms(word), predicate, NULL)
-                        ELSE false END OFFSET 0) _ (idle)
+    FOR found IN SELECT s.first, s.last, a.pattern, a.lexeme, a.share * s.share / picsearch._share('exact') AS share
+                 FROM unnest(spans) s, picsearch._alternatives(s, language) a
     LOOP
-        CONTINUE WHEN token.skipped;
-        matches := matches || ARRAY(
-            WITH found AS (SELECT * FROM picsearch._lookup(token.word))
-            SELECT (token.clause, token.word, r.pictures, r.idf, coalesce(level, 0), coalesce(terms, '{}'), phrase
-                   )::picsearch.word_match
-            FROM picsearch._rarity(token.word, ARRAY(SELECT unnest(terms) FROM found)) r LEFT JOIN found ON true);
+        FOR place IN found.first..found.last LOOP
+            IF place > 0 THEN
+                CONTINUE WHEN (tokens[place]).kind <> 'word';
+                tokens[place].pattern := concat_ws('|', (tokens[place]).pattern, found.pattern);
+            END IF;
+            CONTINUE WHEN found.lexeme IS NULL;
+            q.forms := q.forms || (place, found.lexeme, found.share)::picsearch.form;
+        END LOOP;
     END LOOP;
-    RETURN matches;
+    FOR place IN 1..cardinality(tokens) LOOP
+        CONTINUE WHEN NOT (tokens[place]).starred;
+        tokens[place].pattern := left(picsearch._phrase((tokens[place]).words), -1) || '*%|' || (tokens[place]).pattern;
+        q.forms := q.forms || picsearch._completed_forms(place, split_part((tokens[place]).words, ' ', -1));
+    END LOOP;
+    q.tokens := tokens;
+    RETURN q;
+END $$;
+
+-- The forms for the tags and the title that a query is as a whole, so that these are found even if they read as syntax.
+CREATE OR REPLACE FUNCTION picsearch._whole_forms(q picsearch.query) RETURNS picsearch.form[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    tag CONSTANT text := picsearch.fold(q.typed);
+    spelled CONSTANT text := normalize(btrim(q.typed));
+    title text := picsearch._title_lexeme(nullif(picsearch._words(q.typed), ''));
+    forms picsearch.form[] := ARRAY(
+        SELECT (0, picsearch._tag_lexeme(id), CASE normalize(name) WHEN spelled THEN picsearch._share('exact')
+                                                                   ELSE picsearch._share('folded') END)::picsearch.form
+        FROM picsearch.terms WHERE field = 1 AND folded = tag
+            AND (words LIKE '% %' OR folded <> words OR name <> words AND normalize(name) = spelled));
+    token picsearch.token;
+BEGIN
+    FOREACH token IN ARRAY q.tokens LOOP
+        IF token.minus OR token.weight IS NOT NULL THEN
+            RETURN forms;
+        END IF;
+    END LOOP;
+    IF token.starred AND cardinality(q.tokens) > 1 THEN
+        RETURN forms || picsearch._completed_titles(title);
+    END IF;
+    RETURN forms || CASE WHEN title IS NOT NULL THEN ARRAY[(0, title, picsearch._share('exact'))::picsearch.form] END;
+END $$;
+
+-- About how many pictures have a word: a tag's count in the live run if it is common, or else counted until it is.
+CREATE OR REPLACE FUNCTION picsearch._frequency(word text) RETURNS integer
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce(
+        (SELECT pictures FROM picsearch.tag_lists
+         WHERE run = (SELECT id FROM picsearch.run_log WHERE state = 'live') AND tag = word),
+        (SELECT count(*) FROM (SELECT FROM picsearch.postings WHERE lexeme = word LIMIT picsearch._common()) counted));
+END $$;
+
+-- Leaves out the forms of excluded words. Among alternatives a rarer word weighs more, by its IDF.
+CREATE OR REPLACE FUNCTION picsearch._weighed(q picsearch.query) RETURNS picsearch.query
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    steps CONSTANT integer := 8;  -- to a unit of IDF. Whole weights keep sums exact, and so equal scores equal
+    tokens CONSTANT picsearch.token[] := q.tokens;
+    weights CONSTANT integer[] := ARRAY(
+        SELECT CASE WHEN (t.clause > 0) IS NOT TRUE THEN 0
+                    WHEN (SELECT count(*) = cardinality(q.clauses) FROM unnest(tokens) WHERE clause > 0) THEN 1
+                    ELSE ceil(steps * ln(1 + (SELECT picsearch._estimate_pictures() + 1.0::double precision)
+                                         / (1 + picsearch._frequency(picsearch._longest(t.words))))) END
+        FROM unnest(tokens) t);
+BEGIN
+    q.total := (SELECT greatest(sum(weight), 1) FROM unnest(weights) weight);
+    q.forms := ARRAY(SELECT (place, lexeme, weight * coalesce(weights[place], 1))::picsearch.form
+                     FROM unnest(q.forms) WHERE place = 0 OR weights[place] > 0);
+    RETURN q;
+END $$;
+
+-- The tsquery for some clauses of a query, or for what it is as a whole.
+CREATE OR REPLACE FUNCTION picsearch._match(q picsearch.query, clauses text[]) RETURNS tsquery
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    pattern text := picsearch._conjunction(clauses, q.excluded::text);
+    form picsearch.form;
+BEGIN
+    FOREACH form IN ARRAY q.forms LOOP
+        CONTINUE WHEN form.place > 0;
+        pattern := concat_ws('|', pattern, picsearch._operand(form.lexeme));
+    END LOOP;
+    RETURN picsearch._tsquery(pattern);
+END $$;
+
+CREATE OR REPLACE FUNCTION picsearch._parse(query text) RETURNS picsearch.query
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    language CONSTANT text := picsearch._language();
+    q picsearch.query;
+    top record;
+    token picsearch.token;
+BEGIN
+    q.typed := coalesce(query, '');
+    q.tokens := picsearch._tokens(q.typed, language);
+    q.forms := picsearch._whole_forms(q);
+    q := picsearch._with_forms(q, language);
+    top := picsearch._group(q.tokens, 0);
+    q.tokens := top.tokens;
+    q.clauses := coalesce(top.clauses, '{}');
+    q.excluded := picsearch._tsquery(top.excluded);
+    q.total := 0;
+    FOREACH token IN ARRAY q.tokens LOOP
+        q.total := q.total + (token.kind = 'word')::integer;
+    END LOOP;
+    IF q.total <> cardinality(q.clauses) OR q.total = 0 THEN
+        q := picsearch._weighed(q);
+    END IF;
+    q.match := picsearch._match(q, q.clauses);
+    RETURN q;
+END $$;
+
+-- A query's clauses, for expansion. A query that is one tag is one keyword.
+CREATE OR REPLACE FUNCTION picsearch._keywords(q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
+RETURNS picsearch.keyword[] LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    whole CONSTANT text := picsearch.fold(q.typed);
+BEGIN
+    IF cardinality(q.tokens) <> 1 AND (picsearch._in_use(picsearch._tag_terms(whole), predicate, passing_ids)
+                                       OR cardinality(picsearch._hyponyms(whole)) > 0) THEN
+        RETURN ARRAY[(ARRAY[whole], q.match)::picsearch.keyword];
+    END IF;
+    RETURN ARRAY(
+        SELECT (CASE WHEN bool_or(starred OR weight <> 'A' OR q.clauses[clause] LIKE '%&%') THEN '{}'
+                     ELSE array_agg(picsearch.fold(typed)) END, picsearch._tsquery(q.clauses[clause]))::picsearch.keyword
+        FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause ORDER BY clause);
 END $$;

@@ -12,11 +12,10 @@ CREATE OR REPLACE FUNCTION picsearch._completions(prefix text) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     its_words CONSTANT text := picsearch._words(prefix);
-    -- Words hold no quote or backslash, so each can be quoted as it is.
-    pattern CONSTANT tsquery := '''' || replace(nullif(its_words, ''), ' ', ''' & ''') || ''':*';
+    pattern CONSTANT tsquery := picsearch._tsquery(replace(picsearch._phrase(nullif(its_words, '')), '<->', '&') || '*');
 BEGIN
     RETURN ARRAY(
-        SELECT id FROM picsearch.terms WHERE field = 1 AND folded BETWEEN prefix AND prefix || E'\U0010ffff'
+        SELECT id FROM picsearch.terms WHERE field = 1 AND folded BETWEEN prefix AND picsearch._last_with(prefix)
         UNION
         SELECT id FROM picsearch.terms WHERE field = 1 AND array_to_tsvector(string_to_array(words, ' ')) @@ pattern
             AND picsearch._starts(folded, words, prefix, its_words));
@@ -48,4 +47,59 @@ BEGIN
                     (SELECT l.pictures FROM picsearch.tag_lists l WHERE l.run = live AND l.tag = t.folded), 0) > bound);
         terms := ARRAY(SELECT id FROM picsearch.terms WHERE field = 1 AND folded = ANY (leaders));
     END IF;
+END $$;
+
+-- The most used tags that complete a folded prefix, with their exact counts.
+CREATE OR REPLACE FUNCTION picsearch._completing_tags(
+    prefix text, predicate picsearch.predicate, passing_ids integer[], wanted integer)
+RETURNS TABLE (folded text, tag text, pictures double precision) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    spare CONSTANT integer := 3;  -- leaders, for ties and removals. A filter lowers the counts, so it needs all of them
+    terms integer[];
+    bound integer;
+BEGIN
+    -- A short prefix has so many links that reading the few pictures that pass is quicker.
+    IF passing_ids IS NOT NULL AND length(prefix) < picsearch._letters('half') THEN
+        RETURN QUERY SELECT * FROM picsearch._tags_among(passing_ids) t
+        WHERE picsearch._starts(t.folded, picsearch._words(t.folded), prefix, (SELECT picsearch._words(prefix)))
+        LIMIT wanted;
+        RETURN;
+    END IF;
+    SELECT * INTO terms, bound FROM picsearch._leading_completions(prefix, wanted, CASE WHEN predicate IS NULL THEN spare END);
+    RETURN QUERY
+    WITH best AS (SELECT * FROM picsearch._tag_counts(terms, predicate, passing_ids, NULL) LIMIT wanted)
+    SELECT * FROM best WHERE (SELECT count(*) FROM best WHERE best.pictures > bound) = wanted;
+    IF NOT FOUND THEN
+        terms := picsearch._completions(prefix);
+        RETURN QUERY SELECT * FROM picsearch._tag_counts(terms, predicate, passing_ids, NULL) LIMIT wanted;
+    END IF;
+END $$;
+
+-- A query with its last word completed from the tags and titles of its matches, and how many pictures each then finds.
+-- A lone word is completed from titles only: the tags that hold it are offered whole.
+CREATE OR REPLACE FUNCTION picsearch._completing_words(
+    query text, predicate picsearch.predicate, passing_ids integer[], wanted integer)
+RETURNS TABLE (completed text, pictures bigint) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    parts CONSTANT text[] := regexp_match(normalize(query) COLLATE "und-x-icu", '^(.*?)([^[:space:][:punct:]]+)$');
+    prefix CONSTANT text := picsearch._words(parts[2]);
+    match tsquery;
+BEGIN
+    IF (prefix NOT LIKE '% %' AND prefix <> '') IS NOT TRUE THEN
+        RETURN;
+    END IF;
+    match := (picsearch._parse(CASE parts[1] WHEN '' THEN 'title:' ELSE '' END || translate(query, '"“”„', '') || '*')).match;
+    FOR completed IN
+        SELECT parts[1] || word FROM (
+            SELECT * FROM picsearch._containing(match, predicate, passing_ids) LIMIT picsearch._few_to_score()
+        ) sample, jsonb_each(impacts) _ (word, impact)
+        WHERE starts_with(word COLLATE "C", prefix) AND impact::integer >= picsearch._impact('title')
+            AND (parts[1] <> '' OR lexemes @@ replace(picsearch._operand(word), '%', 'B')::tsquery)
+        GROUP BY word ORDER BY count(*) DESC, word COLLATE "C" LIMIT least(wanted, picsearch._scored_completions())
+    LOOP
+        match := (picsearch._parse(completed)).match;
+        pictures := (SELECT count(*) FROM picsearch._containing(match, predicate, passing_ids));
+        CONTINUE WHEN pictures = 0;
+        RETURN NEXT;
+    END LOOP;
 END $$;

@@ -1,23 +1,41 @@
 -- The row types of search/.
 
--- One way for a word or phrase of a query to match: see _parse.
-CREATE TYPE picsearch.word_match AS (
-    clause integer,  -- every clause must match, by any of its words; clause 0 must not
-    word text COLLATE "C",  -- folded
-    pictures integer,  -- about how many have the word
-    idf double precision,
-    level integer,  -- how good a match this is: see _field
-    terms integer[],
-    phrase text  -- if set, the terms only stand for one of its words, and the picture's text must hold it all
+-- A piece of a query: see _tokens.
+CREATE TYPE picsearch.token AS (
+    kind text,  -- word, stop, or, not, ( or )
+    typed text,
+    words text COLLATE "C",  -- folded. A phrase or a compound has several
+    minus boolean,
+    weight text,  -- of the field that it names, if it does
+    quoted boolean,
+    starred boolean,
+    pattern text,  -- the tsquery that it stands for, with % where a field's weight goes
+    clause integer,  -- 0 if it is excluded, and null if it need not match
+    pictures integer,  -- these two are set only when a search is too narrow: see _with_use
+    is_tag boolean
 );
 
--- What leads to one clause of a query: see _expansion_evidence.
-CREATE TYPE picsearch.clue AS (
-    clause integer,
-    hyponyms integer[],  -- terms that meet it as well as its own do
-    terms integer[],  -- sorted, with their weights: those that only hint at it
-    weights double precision[],
-    alike integer[],  -- pictures that look as if they met it, untagged first, with their weights
-    votes double precision[],
-    vague boolean  -- its hints are all hypernyms
+-- Words that are looked up for the tokens from one place to another. Place 0 is the whole query.
+CREATE TYPE picsearch.span AS (
+    first integer, last integer, words text COLLATE "C", share integer,
+    is_phrase boolean,  -- its words match as they stand, and not only run together
+    is_exact boolean  -- no other form of them matches
 );
+
+-- A lexeme that scores for the token at a place. Its impact is multiplied by the weight.
+CREATE TYPE picsearch.form AS (place integer, lexeme text COLLATE "C", weight integer);
+
+-- A parsed query.
+CREATE TYPE picsearch.query AS (
+    typed text,
+    match tsquery,  -- null if it can find nothing
+    excluded tsquery,
+    clauses text[],  -- patterns, all of which must match
+    tokens picsearch.token[],
+    forms picsearch.form[],
+    total integer,  -- the summed weight of the tokens that score
+    reason text  -- how it was widened, or null
+);
+
+-- One clause of a query, as expansion takes it. With no words, it must match literally.
+CREATE TYPE picsearch.keyword AS (words text[], query tsquery);

@@ -1,31 +1,24 @@
 -- Keeps the links and the change table in step with the pictures.
 
--- A picture's links, from its `terms` and `sizes`.
-CREATE OR REPLACE FUNCTION picsearch._links(terms integer[], sizes integer[]) RETURNS TABLE (term integer, size integer)
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT unnest(terms), unnest(array_fill(sizes[1], sizes[1:1]) || array_fill(sizes[2], sizes[2:2])
-                                 || array_fill(sizes[3], sizes[3:3]))
-$$;
-
 CREATE OR REPLACE FUNCTION picsearch._follow_pictures() RETURNS trigger
 LANGUAGE plpgsql AS $$
 DECLARE
-    relinked integer[];  -- the updated pictures whose terms have changed, sorted
+    relinked integer[];  -- the updated pictures whose tags or keys have changed, sorted
 BEGIN
     IF TG_OP = 'UPDATE' THEN
         relinked := ARRAY(
-            SELECT id FROM (SELECT id, terms, sizes FROM old_rows EXCEPT SELECT id, terms, sizes FROM new_rows) changed
+            SELECT id FROM (SELECT id, key, terms FROM old_rows EXCEPT SELECT id, key, terms FROM new_rows) changed
             ORDER BY id);
     END IF;
     IF TG_OP = 'DELETE' OR relinked <> '{}' THEN
         DELETE FROM picsearch.links WHERE ctid = ANY (ARRAY(
-            SELECT (SELECT ctid FROM picsearch.links l WHERE (l.term, l.size, l.key) = (e.term, e.size, p.key))
-            FROM old_rows p, picsearch._links(p.terms, p.sizes) e
+            SELECT (SELECT ctid FROM picsearch.links l WHERE (l.term, l.size, l.key) = (e.term, p.sizes[1], p.key))
+            FROM old_rows p, unnest(p.terms) e (term)
             WHERE relinked IS NULL OR picsearch._holds(relinked, p.id)));
     END IF;
     IF TG_OP = 'INSERT' OR relinked <> '{}' THEN
         INSERT INTO picsearch.links (term, size, picture, key)
-        SELECT e.term, e.size, p.id, p.key FROM new_rows p, picsearch._links(p.terms, p.sizes) e
+        SELECT e.term, p.sizes[1], p.id, p.key FROM new_rows p, unnest(p.terms) e (term)
         WHERE relinked IS NULL OR picsearch._holds(relinked, p.id) ORDER BY e.term;
     END IF;
 
@@ -35,8 +28,8 @@ BEGIN
     WHEN 'UPDATE' THEN
         INSERT INTO picsearch.changes (picture, kind)
         SELECT id, CASE WHEN min(tags) @> max(tags) AND min(tags) <@ max(tags) THEN 'text' ELSE 'tags' END
-        FROM (SELECT id, terms[:sizes[1]] FROM old_rows
-              UNION ALL SELECT id, terms[:sizes[1]] FROM new_rows) either (id, tags)
+        FROM (SELECT id, terms FROM old_rows
+              UNION ALL SELECT id, terms FROM new_rows) either (id, tags)
         GROUP BY id;
     WHEN 'DELETE' THEN
         INSERT INTO picsearch.changes (picture, kind) SELECT id, 'removed' FROM old_rows;

@@ -1,21 +1,30 @@
--- A picture's terms: its tags, and the words of its title and description.
+-- The terms: each spelling of a tag (field 1), and each word of the documents (field 2).
+
+-- The stems that find a term. A tag of one word is found by that word, and one of several also by them run together.
+CREATE OR REPLACE FUNCTION picsearch._term_stems(field integer, words text, language text) RETURNS text[]
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN field = 2 OR words LIKE '% %' THEN picsearch._phrase_stems(words, language) ELSE '{}' END
+$$;
 
 -- Maps each name to a term of this field, which is made if need be: {name: [id, folded]}.
+-- A known term is locked as a foreign key would lock it, so that _forget_terms leaves it.
 CREATE OR REPLACE FUNCTION picsearch._intern(in_field integer, names text[]) RETURNS jsonb
 LANGUAGE plpgsql AS $$
 DECLARE
+    language CONSTANT text := picsearch._language();
     vocabulary jsonb;
 BEGIN
     WITH wanted AS MATERIALIZED (
-        SELECT n.name, known.id, coalesce(known.folded, picsearch.fold(n.name)) AS folded
+        SELECT n.name, known.id,
+               coalesce(known.folded, CASE in_field WHEN 1 THEN picsearch.fold(n.name) ELSE n.name END) AS folded
         FROM unnest(names) n (name) LEFT JOIN LATERAL (
             SELECT t.id, t.folded FROM picsearch.terms t WHERE t.name = n.name AND t.field + 0 = in_field
-            ORDER BY t.id LIMIT 1) known ON true
-        WHERE in_field = 1 OR length(n.name) <= 250  -- a longer word is no word, and would not fit in an index
+            ORDER BY t.id + 0 LIMIT 1 FOR KEY SHARE) known ON true
     ), made AS (
         INSERT INTO picsearch.terms (field, name, folded, words, stems)
-        SELECT in_field, name, folded, words, picsearch._stems(words)
-        FROM wanted, picsearch._words(name) words WHERE id IS NULL AND folded <> '' ORDER BY name COLLATE "C"
+        SELECT in_field, name, folded, words, picsearch._term_stems(in_field, words, language)
+        FROM wanted, LATERAL (SELECT CASE in_field WHEN 1 THEN picsearch._words(name) ELSE name END OFFSET 0) _ (words)
+        WHERE id IS NULL AND folded <> '' ORDER BY name COLLATE "C"
         RETURNING name, id, folded
     )
     SELECT jsonb_object_agg(name, jsonb_build_array(id, folded)) INTO vocabulary
@@ -23,30 +32,51 @@ BEGIN
     RETURN vocabulary;
 END $$;
 
--- The terms of some names, one for those that fold alike.
-CREATE OR REPLACE FUNCTION picsearch._terms(names text[], vocabulary jsonb) RETURNS TABLE (terms integer[])
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT ARRAY(SELECT min((term -> 0)::integer) FROM (SELECT vocabulary -> unnest(names) AS term) each
-                 WHERE term IS NOT NULL GROUP BY (term ->> 1) COLLATE "C") OFFSET 0
-$$;
-
--- Some pictures with the columns that follow from their tags and text.
+-- Some pictures with the terms of their tags, one for those that fold alike.
 CREATE OR REPLACE FUNCTION picsearch._with_terms(batch picsearch.pictures[]) RETURNS SETOF picsearch.pictures
 LANGUAGE plpgsql AS $$
 DECLARE
-    tag_terms CONSTANT jsonb := picsearch._intern(1, ARRAY(SELECT DISTINCT unnest(p.tags) FROM unnest(batch) p));
-    title_terms CONSTANT jsonb := picsearch._intern(2, ARRAY(
-        SELECT DISTINCT string_to_table(picsearch._words(p.title), ' ') FROM unnest(batch) p));
-    description_terms CONSTANT jsonb := picsearch._intern(3, ARRAY(
-        SELECT DISTINCT string_to_table(picsearch._words(p.description), ' ') FROM unnest(batch) p));
+    vocabulary CONSTANT jsonb := picsearch._intern(1, ARRAY(SELECT DISTINCT unnest(p.tags) FROM unnest(batch) p));
     picture picsearch.pictures;
 BEGIN
     FOREACH picture IN ARRAY batch LOOP
-        SELECT a.terms || b.terms || c.terms, ARRAY[cardinality(a.terms), cardinality(b.terms), cardinality(c.terms)]
-        INTO picture.terms, picture.sizes
-        FROM picsearch._terms(picture.tags, tag_terms) a,
-             picsearch._terms(string_to_array(picsearch._words(picture.title), ' '), title_terms) b,
-             picsearch._terms(string_to_array(picsearch._words(picture.description), ' '), description_terms) c;
+        picture.terms := ARRAY(
+            SELECT min((term -> 0)::integer) FROM (SELECT vocabulary -> unnest(picture.tags) AS term) each
+            WHERE term IS NOT NULL GROUP BY (term ->> 1) COLLATE "C");
+        picture.sizes := ARRAY[cardinality(picture.terms)];
         RETURN NEXT picture;
     END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION picsearch._unused_terms() RETURNS TABLE (id integer)
+LANGUAGE sql STABLE AS $$
+    SELECT id FROM picsearch.terms t WHERE CASE field
+        WHEN 1 THEN (SELECT true FROM picsearch.links WHERE term = t.id ORDER BY size LIMIT 1)
+        ELSE (SELECT true FROM picsearch.postings WHERE lexeme = t.folded ORDER BY rank LIMIT 1) END IS NULL
+$$;
+
+-- Deletes the terms that no picture uses. It passes over those that a writer holds, and looks again once it holds the
+-- rest, for a writer that committed in between. Ids are never used again, so a run's lists only lose these terms.
+CREATE OR REPLACE FUNCTION picsearch._forget_terms() RETURNS void
+LANGUAGE plpgsql SET jit = off AS $$
+DECLARE
+    held integer[];
+BEGIN
+    held := ARRAY(SELECT id FROM picsearch.terms WHERE id = ANY (ARRAY(SELECT id FROM picsearch._unused_terms()))
+                  FOR UPDATE SKIP LOCKED);
+    DELETE FROM picsearch.terms WHERE id = ANY (ARRAY(SELECT id FROM picsearch._unused_terms() WHERE id = ANY (held)));
+END $$;
+
+-- Mends the stored stems, after a change of language or of the server's stemmer.
+CREATE OR REPLACE FUNCTION picsearch._restem() RETURNS void
+LANGUAGE plpgsql SET jit = off AS $$
+DECLARE
+    language text;
+BEGIN
+    LOCK picsearch.synonyms IN EXCLUSIVE MODE;  -- so that two take turns
+    language := picsearch._language();
+    UPDATE picsearch.terms SET stems = picsearch._term_stems(field, words, language)
+    WHERE stems <> picsearch._term_stems(field, words, language);
+    UPDATE picsearch.synonyms SET stems = picsearch._phrase_stems(word, language)
+    WHERE stems <> picsearch._phrase_stems(word, language);
 END $$;

@@ -65,3 +65,6 @@ BEGIN
     DELETE FROM picsearch.kinds WHERE term IN (SELECT unnest(tags));
     PERFORM picsearch._classify(tags);
 END $$;
+
+CREATE OR REPLACE FUNCTION picsearch._noun(word text) RETURNS text
+LANGUAGE sql STABLE AS $$ SELECT coalesce((ts_lexize('english_stem', word))[1], word) || '/' || rtrim(word, 'eisy') $$;

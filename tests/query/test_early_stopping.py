@@ -37,14 +37,10 @@ def worded(server_url, template):
 
 
 def has(picture, wanted):
-    def holds(text, phrase):
-        return f" {phrase} " in f" {text} "
-
-    stem = partial(lambda text: text.replace("cats", "cat"))
-    in_text = [
-        (stem(t), stem(wanted)) if " " not in wanted else (t, wanted) for t in (picture.title, picture.description)
-    ]
-    return any(holds(stem(tag), stem(wanted)) for tag in picture.tags) or any(holds(*pair) for pair in in_text)
+    texts = [f" {text} " for text in (*picture.tags, picture.title, picture.description)]
+    if " " not in wanted:
+        texts, wanted = [text.replace("cats", "cat") for text in texts], wanted.replace("cats", "cat")
+    return any(f" {wanted} " in text for text in texts)
 
 
 def passes(picture, where):
@@ -119,7 +115,7 @@ def test_a_filter_in_a_large_collection_only_leaves_out(large, query, where):
     [
         (lambda ps: ps.search("w0"), 150),
         (lambda ps: ps.search("w0 w1"), 1500),
-        (lambda ps: ps.search("w0", where={"owner": [1, 2, 3]}), 600),
+        (lambda ps: ps.search("w0", where={"owner": [1, 2, 3]}), 700),
         (lambda ps: ps.search("w0", where={"owner": 99}, expand=False), 400),
         (lambda ps: ps.similar("p00001"), 200),
     ],

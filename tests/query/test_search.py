@@ -20,10 +20,10 @@ def test_tags_come_first_then_inflections_then_text(ps, find):
         [
             Picture("8 inflected description", description="Apples"),
             Picture("7 description", description="An apple"),
-            Picture("6 inflected title", title="Apples"),
-            Picture("5 title", title="Apple"),
-            Picture("4 inflected tag", ["apples"]),
-            Picture("3 inside a tag", ["red apple"]),
+            Picture("6 inflected title", title="Some apples"),
+            Picture("5 title", title="An apple"),
+            Picture("3 inflected tag", ["apples"]),
+            Picture("4 inside a tag", ["red apple"]),
             Picture("2 folded tag", ["Apple"]),
             Picture("1 tag among many", ["apple", *padding]),
             Picture("0 only tag", ["apple"]),
@@ -61,7 +61,7 @@ def test_any_spelling_finds_all_and_the_exact_one_first(ps, find):
     ],
 )
 def test_words_of_any_script_are_found_in_titles_and_tags(ps, find, text, query):
-    ps.add([Picture("tag", [text]), Picture("title", title=text), Picture("other", ["京東"], "景色 서점 दृश्य")])
+    ps.add([Picture("tag", [text]), Picture("title", title=f"{text} 1"), Picture("other", ["京東"], "景色 서점 दृश्य")])
     assert find(query) == ["tag", "title"]
 
 

@@ -1,0 +1,87 @@
+-- Wider readings of a query that is too narrow. Each takes a query that tells its use, and is null if it does not apply.
+
+-- The last word as a prefix, unless it is finished, or is a tag and the query finds something.
+CREATE OR REPLACE FUNCTION picsearch._completed(q picsearch.query, finds boolean) RETURNS picsearch.query
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    last CONSTANT picsearch.token := (q.tokens)[cardinality(q.tokens)];
+    prefix CONSTANT text := split_part(last.words, ' ', -1);
+BEGIN
+    IF last.clause > 0 AND NOT (last.quoted OR last.starred) AND right(normalize(q.typed, NFKC), 1) = right(last.typed, 1)
+        AND NOT (last.is_tag AND (finds OR last.pictures = 0)) AND length(q.typed) < picsearch._max_query_length()
+        AND EXISTS (SELECT FROM picsearch.terms WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix))
+    THEN
+        RETURN picsearch._parse(q.typed || '*');
+    END IF;
+    RETURN NULL;
+END $$;
+
+-- A query with only some of its clauses, or null if that is none or all. The words of the others still score.
+CREATE OR REPLACE FUNCTION picsearch._keeping(q picsearch.query, kept integer[]) RETURNS picsearch.query
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    clauses CONSTANT text[] := q.clauses;
+BEGIN
+    IF coalesce(cardinality(kept), 0) IN (0, cardinality(clauses)) THEN
+        RETURN NULL;
+    END IF;
+    q.clauses := ARRAY(SELECT CASE WHEN n = ANY (kept) THEN clauses[n] END FROM generate_subscripts(clauses, 1) n);
+    q.match := picsearch._match(q, q.clauses);
+    RETURN q;
+END $$;
+
+-- The longest run of a query's words that is a title, if it has most of them.
+CREATE OR REPLACE FUNCTION picsearch._title_within(q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
+RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    spare CONSTANT integer := picsearch._most_extra_words();
+    words text[];
+    clauses integer[];
+    title text;
+    kept integer[];
+BEGIN
+    SELECT array_agg(t.words), array_agg(t.clause) INTO words, clauses FROM unnest(q.tokens) t WHERE t.words IS NOT NULL
+    HAVING NOT bool_or(t.minus OR t.quoted OR t.weight IS NOT NULL);
+    SELECT run, ARRAY(SELECT DISTINCT clause FROM unnest(clauses[1 + head:cardinality(words) - tail]) clause WHERE clause > 0)
+    INTO title, kept
+    FROM generate_series(0, spare) head, generate_series(0, spare - head) tail,
+         picsearch._title_lexeme(array_to_string(words[1 + head:cardinality(words) - tail], ' ')) run
+    WHERE cardinality(words) - head - tail >= greatest(2, head + tail - 1) AND (
+        SELECT true FROM picsearch.postings p, picsearch._passing(p.picture, predicate, passing_ids)
+        WHERE p.lexeme = run LIMIT 1)
+    ORDER BY head + tail, length(run) DESC, head LIMIT 1;
+    IF title IS NULL OR NOT EXISTS (
+        SELECT FROM unnest(q.tokens) t WHERE t.clause = ANY (kept) AND NOT picsearch._is_filler(t.words)
+    ) THEN
+        RETURN NULL;
+    END IF;
+    q.forms := q.forms || (0, title, picsearch._share('exact'))::picsearch.form;
+    RETURN picsearch._keeping(q, kept);
+END $$;
+
+-- The most telling clauses that some picture has together: tags before other words, and rare before common.
+-- A phrase or a named field is never dropped.
+CREATE OR REPLACE FUNCTION picsearch._shortened(q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
+RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    next record;
+    kept integer[];
+    patterns text[];
+    together tsquery;
+BEGIN
+    FOR next IN
+        SELECT clause, bool_or(quoted OR weight IS NOT NULL) AS fixed FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause
+        HAVING bool_or(quoted OR weight IS NOT NULL OR pictures > 0 AND NOT picsearch._is_filler(words))
+        ORDER BY fixed DESC, bool_or(is_tag) DESC, sum(pictures), sum(picsearch._frequency(words)) FILTER (
+            WHERE pictures = picsearch._word_sample() AND predicate IS NULL), clause DESC
+    LOOP
+        together := picsearch._tsquery(picsearch._conjunction(patterns || q.clauses[next.clause], q.excluded::text));
+        IF EXISTS (SELECT FROM picsearch._containing(together, predicate, passing_ids)) THEN
+            kept := kept || next.clause;
+            patterns := patterns || q.clauses[next.clause];
+        ELSIF next.fixed THEN
+            RETURN NULL;
+        END IF;
+    END LOOP;
+    RETURN picsearch._keeping(q, kept);
+END $$;
