@@ -12,7 +12,7 @@ demo: .venv/installed
 	@$(BIN)/picsearch demo $${PICTURES:+"$$PICTURES"}
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

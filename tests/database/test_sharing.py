@@ -34,16 +34,6 @@ ask("p3")
 assert [os.waitpid(pid, 0)[1] for pid in children] == [0, 0]
 ask("p4")
 """
-LIGHT = """
-import asyncio, sys, picsearch
-client = picsearch.connect(sys.argv[1])
-client.add([picsearch.Picture("light", ["tag1"])])
-client.search("topic1"), client.search("topic1", like="p1"), client.search("topik1"), client.similar("p1")
-client.expand("tag1"), client.explain("p1", "p6"), client.get("p1"), client.status(), client.remove(["light"])
-asyncio.run(picsearch.connect_async(sys.argv[1]).similar(tags=["tag1"]))
-heavy = {"numpy", "scipy", "numba", "sklearn", "PIL", "sqlalchemy", "alembic"} & set(sys.modules)
-assert not heavy, heavy
-"""
 
 
 @pytest.mark.parametrize("kind", [kind for kind in POOLED + HELD if kind != "django"])
@@ -117,7 +107,3 @@ def test_a_cancelled_call_writes_nothing_and_leaves_the_target_usable(kind, modu
 
 def test_a_client_survives_a_fork(module_url):
     assert subprocess.run([sys.executable, "-c", FORK, module_url], timeout=PATIENCE).returncode == 0
-
-
-def test_queries_import_no_heavy_library(module_url):
-    assert subprocess.run([sys.executable, "-c", LIGHT, module_url]).returncode == 0

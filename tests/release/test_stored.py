@@ -115,7 +115,7 @@ def test_a_hosts_grants_hold(url):
     with picsearch.connect(f"{url}&options=-crole%3Dpg_signal_backend") as writer:
         writer.add([Picture("written", ["boat", "anew"], attributes={"year": 2000})])
         assert writer.remove(["boat-1"]) == 1
-    public = "SELECT has_function_privilege('public', oid, 'EXECUTE') FROM pg_proc WHERE proname = 'search'"
+    public = "SELECT bool_or(has_function_privilege('public', oid, 'EXECUTE')) FROM pg_proc WHERE proname = 'search'"
     assert query(url, public) == [(False,)]
 
 
