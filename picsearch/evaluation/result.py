@@ -102,4 +102,4 @@ class Evaluation:
         """A report with plots, in one page that loads nothing."""
         from picsearch.evaluation.report import render
 
-        return render(self)
+        return render(self, MEASURES)

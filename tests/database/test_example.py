@@ -1,4 +1,4 @@
-"""The example application, and the how-tos of the page for hosts."""
+"""The example application, and the how-tos for hosts."""
 
 import json
 import subprocess
@@ -62,13 +62,13 @@ def test_the_gallery(web):
 
 
 def test_the_django_how_to(url):
-    [how_to] = [code for code in on_page("guide/hosts.md", "python") if "django" in code]
+    [how_to] = on_page("guide/django.md", "python")
     script = DJANGO_BEFORE + how_to + DJANGO_AFTER
     assert subprocess.run([sys.executable, "-c", script, json.dumps(django_settings(url))]).returncode == 0
 
 
 def test_the_plain_sql_how_to(sql):
-    _, *statements = on_page("guide/hosts.md", "sql")
+    statements = on_page("guide/plain-sql.md", "sql")
     added, found, similar, removed = map(sql, statements)
     assert (added, [row[0] for row in found], [row[0] for row in similar], removed) == (
         [(2,)],
