@@ -80,7 +80,7 @@ def facets(client: Client, as_json: bool, **given: Any) -> None:
 
 @root.group(no_args_is_help=False)
 def thesaurus() -> None:
-    """Import broader and narrower words."""
+    """Import broader and narrower words, or take them back."""
 
 
 @mirrors(Client.import_thesaurus, thesaurus, "import")
@@ -93,3 +93,14 @@ def import_thesaurus(client: Client, as_json: bool, path: str) -> None:
         dump({"pairs": pairs})
     else:
         say(f"Imported {counted(pairs, 'pair')} of words.")
+
+
+@mirrors(Client.clear_thesaurus, thesaurus, "clear")
+@options.as_json
+def clear_thesaurus(client: Client, as_json: bool) -> None:
+    """Take back every import. Pictures keep their own hierarchies."""
+    pairs = client.clear_thesaurus()
+    if as_json:
+        dump({"pairs": pairs})
+    else:
+        say(f"Removed {counted(pairs, 'pair')} of words.")

@@ -32,6 +32,7 @@ class Calls:
     similar = Call(similarity.similar)
     expand = Call(expansion.expand)
     classes = Call(expansion.classes)
+    clear_thesaurus = Call(expansion.clear_thesaurus)
     explain = Call(similarity.explain)
 
     mark_different = Call(duplicates.mark_different)

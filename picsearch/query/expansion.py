@@ -19,3 +19,9 @@ def classes(keyword: str, where: Where = None) -> Steps[list[Sense]]:
     """A keyword's senses, largest first, with example pictures."""
     rows = yield Statement("SELECT * FROM picsearch.classes(%s, %s)", [typed(keyword), arguments.where(where)])
     return [Sense(row["tag"], float(row["score"]), row["keys"]) for row in rows]
+
+
+def clear_thesaurus() -> Steps[int]:
+    """Take back every import of a thesaurus, and give the number of pairs. Pictures keep their own hierarchies."""
+    [row] = yield Statement("SELECT picsearch.clear_thesaurus() AS pairs")
+    return row["pairs"]

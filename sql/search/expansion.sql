@@ -21,8 +21,17 @@ END $$;
 -- What a folded word and its best tag lead to, from every source: terms, in use or not.
 CREATE OR REPLACE FUNCTION picsearch._expansions(word text, best text, predicate picsearch.predicate, passing_ids integer[])
 RETURNS TABLE (source text, id integer, score double precision) LANGUAGE sql STABLE AS $$
-    SELECT source, unnest(ids), unnest(scores) FROM picsearch.expansions
+    SELECT source, id, score / max(score) OVER (PARTITION BY source)
+    FROM picsearch.expansions, unnest(ids, scores) _ (id, score)
     WHERE run = (SELECT picsearch._live()) AND tag = best AND source IN ('tags', 'look')
     UNION ALL
     SELECT * FROM picsearch._thesaurus_terms(word, predicate, passing_ids)
+$$;
+
+-- The terms that predict a folded tag in a run, sorted, with their weights. One row, of nulls if there are none.
+CREATE OR REPLACE FUNCTION picsearch._predictors(live integer, keyword text)
+RETURNS TABLE (terms integer[], weights double precision[], typical real) LANGUAGE sql STABLE AS $$
+    SELECT array_agg(term), array_agg(weight), max(typical) FROM (
+        SELECT unnest(ids) AS term, unnest(scores)::double precision AS weight, typical FROM picsearch.expansions
+        WHERE (run, tag, source) = (live, keyword, 'tags') ORDER BY term) stored
 $$;

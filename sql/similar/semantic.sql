@@ -1,11 +1,5 @@
 -- Semantic signatures. A picture's signature for a keyword is its score for each of the keyword's reference classes.
 
--- The cosine of a code with a class's prototype, both taken as vectors of 1 and -1.
-CREATE OR REPLACE FUNCTION picsearch._class_score(code bit, prototype bit) RETURNS double precision
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT 1 - bit_count(code # prototype)::double precision / 256
-$$;
-
 -- Every picture that has a code like the subject's, with the cosine of their signatures, mapped into [0, 1].
 CREATE OR REPLACE FUNCTION picsearch._semantic_scores(s picsearch.subject)
 RETURNS TABLE (picture integer, score double precision) LANGUAGE sql STABLE AS $$

@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.optimize import nnls
+from scipy.sparse import csr_array, hstack
 from sklearn.preprocessing import normalize
 from sklearn.svm import OneClassSVM
 
-from picsearch.graph import expansion
+from picsearch.graph import chances, expansion
 from picsearch.visual.classes import reference_classes
 from picsearch.visual.inliers import TOLERANCE, inliers
 
@@ -36,13 +37,37 @@ def others(count, seed):
 
 
 @given(collections)
-def test_tags_score_by_how_well_they_predict(pictures):
-    expected = np.zeros((TAGS, TAGS))
-    for keyword, tag in np.ndindex(TAGS, TAGS):
-        if tag != keyword and (count := sum(tag in picture for picture in pictures)):
-            shared = sum({keyword, tag} <= picture for picture in pictures)
-            expected[keyword, tag] = shared / (count + expansion.DOUBT) * (1 - 0.95 / count)
-    assert expansion.by_tags(matrix(pictures)).toarray() == pytest.approx(relative(expected), abs=1e-5)
+def test_weights_are_those_of_a_non_negative_ridge_regression(pictures):
+    links = matrix(pictures)
+    dense = links.toarray().astype(float)
+    counts = np.maximum(dense.sum(axis=0), 1)
+    trust = 1 - expansion.ALONE / counts
+    penalties = (counts + expansion.RIDGE_SHARE * len(pictures)) / trust**2 - dense.sum(axis=0)
+    found = expansion.by_tags(links)
+    for keyword, has in enumerate(dense.T):
+        inputs = np.vstack([dense * (np.arange(TAGS) != keyword), np.diag(np.sqrt(penalties))])
+        wanted, weights = np.append(has, np.zeros(TAGS)), found.weights.toarray()[keyword]
+        loss = np.linalg.norm(inputs @ weights / trust[keyword] - wanted)
+        assert loss == pytest.approx(nnls(inputs, wanted)[1], rel=0.02)
+        assert found.typical[keyword] == pytest.approx(has @ dense @ weights / counts[keyword], abs=1e-5)
+
+
+def planted(size_matters, seed=0):
+    """Tag 2n + 1 goes with tag 2n in half of the pictures, or more often the fewer other tags there are."""
+    random = np.random.default_rng(seed)
+    themes, others = 2 * random.integers(10, size=4000), random.integers(1, 9, 4000)
+    both = random.random(4000) < (0.9 / others if size_matters else 0.5)
+    pairs = matrix([{theme, theme + 1} if it else {theme} for theme, it in zip(themes, both, strict=True)], 20)
+    used_once = csr_array((np.ones(others.sum()), np.arange(others.sum()), np.append(0, others.cumsum())))
+    return hstack([pairs, used_once], "csr", np.float32)
+
+
+def test_hiding_links_finds_the_chance_of_a_keyword_and_whether_size_matters():
+    no_look = csr_array((4000, 4000))
+    links = planted(size_matters=False)
+    model = chances.fit(links, no_look)
+    assert chances.typical(model, links, expansion.by_tags(links))[1:20:2].mean() == pytest.approx(0.5, abs=0.12)
+    assert chances.fit(planted(size_matters=True), no_look)[2] < model[2] - 0.2
 
 
 @given(collections, st.integers(0, 9))
@@ -55,12 +80,13 @@ def test_rank_scores_follow_the_paper(pictures, seed):
             ranked = sorted(words.keys() - {keyword}, key=lambda tag: (-words[tag], counts[tag], tag))
             for place, word in enumerate(ranked[: expansion.WORDS]):
                 expected[keyword, word] += expansion.WORDS - place
-    assert expansion.by_look(matrix(pictures), neighbours).toarray() == pytest.approx(relative(expected), abs=1e-5)
+    found = expansion.by_look(matrix(pictures), neighbours).toarray()
+    assert relative(found) == pytest.approx(relative(expected), abs=1e-5)
 
 
 def test_a_tag_on_nearly_every_picture_is_no_expansion():
     links = matrix([{0, 1, 2}] * 30 + [{0, 3}] * 30, 4)
-    for found in expansion.by_tags(links), expansion.by_look(links, others(60, 0)):
+    for found in expansion.by_tags(links).weights, expansion.by_look(links, others(60, 0)):
         assert found[1, 2] > 0
         assert not found.toarray()[:, 0].any()
 
@@ -69,7 +95,7 @@ def test_only_near_neighbours_lend_their_tags():
     links = matrix([{0}, {1}, set(), set()], 2)
     neighbours = np.array([[2, 1], [0, 2], [0, 1], [0, 1]])
     distances = np.array([[20, 240], [240, 240], [20, 240], [240, 240]])
-    found = expansion.lookalikes(links, neighbours, distances / 512).toarray()
+    found = expansion.lookalikes(links, expansion.ballots(links, neighbours, distances / 512)).toarray()
     assert np.argwhere(found).tolist() == [[0, 2]]
 
 
@@ -104,7 +130,7 @@ def test_classes_recover_planted_senses_and_merge_equal_ones():
     fruit, laptop = random.random((2, 512)) < 0.5
     codes = np.packbits(np.vstack([around(fruit, 30, random), around(laptop, 20, random)]), axis=1)
     links = matrix([{0, 1, 2}] * 30 + [{0, 3}] * 18 + [{0, 3, 4}] * 2, 5)
-    found = reference_classes(links, codes, expansion.by_tags(links))
+    found = reference_classes(links, codes, expansion.by_tags(links).weights)
     prototypes = {c.tag: np.unpackbits(c.prototype).tolist() for c in found if c.keyword == 0}
     assert prototypes == {1: fruit.tolist(), 3: laptop.tolist()}
     assert 4 not in {c.keyword for c in found}

@@ -37,6 +37,13 @@ def test_senses_come_from_tags_without_pixels(ps):
         ps.search("apple", like="fruit-0", signature="semantic")
 
 
+def test_a_singular_and_its_plural_are_one_sense(ps):
+    tags = [["tomato"]] * 5 + [["tomatoes"]] * 4 + [["salads"]] * 4 + [["lettuce"]] * 7
+    ps.add(Picture(str(n), ["salad", *own]) for n, own in enumerate(tags))
+    ps.recompute()
+    assert [(sense.tag, sense.score) for sense in ps.classes("salad")] == [("tomato", 0.45), ("lettuce", 0.35)]
+
+
 def test_classes_obey_the_filter(sample):
     where = {"year": {"max": 2020}}
     examples = [key for sense in sample.classes("orange", where) for key in sense.keys]

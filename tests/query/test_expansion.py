@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 import picsearch
 from picsearch import InputError, Picture
+from picsearch.database.schema import FILES
 from tests.support.queries import keys, paged, png, rows_read, tagged
 
 
@@ -147,6 +148,32 @@ def test_an_import_is_repeatable_and_all_or_nothing(ps, teach, sql):
     after = sql("SELECT * FROM picsearch.thesaurus ORDER BY 1"), sql("SELECT * FROM picsearch.kinds ORDER BY 1, 2")
     assert after == before
     assert keys(ps.search("animal")) == ["a"]
+
+
+def test_a_thesaurus_can_be_taken_back(ps, teach):
+    add(ps, a="dog")
+    teach("animal,dog", "animal,cat")
+    assert (ps.clear_thesaurus(), ps.clear_thesaurus()) == (2, 0)
+    add(ps, b="cat")
+    assert ps.search("animal") == ps.expand("dog") == []
+
+
+SAME = "horse horses,berry berries,box boxes,glass glasses,tomato tomatoes,bus buses,pie pies,cookie cookies,day days"
+OTHER = "cane can,plane plan,animal animation,box boxing,prince princess,bakery baker,bass base,rose roe"
+
+
+def test_a_noun_is_one_with_its_plural_alone(sql):
+    for pairs, same in (SAME, True), (OTHER, False):
+        for pair in pairs.split(","):
+            assert sql("SELECT picsearch._noun(%s) = picsearch._noun(%s)", *pair.split()) == [(same,)], pair
+
+
+def test_nouns_as_the_release_stored_them_are_kept(ps, sql):
+    stored = {"poodles": "poodl/poodl", "agency": "agenc/agenc", "glass": "glass/gla", "sea horse": "sea hors/sea hor"}
+    ps.add(Picture(word, [word]) for word in [*stored, "poodle", "gla"])
+    sql("INSERT INTO picsearch.thesaurus SELECT unnest(%s::text[]), 'thing/thing', 'Things'", list(stored.values()))
+    sql((FILES / "alembic/versions/0002/backfill/thesaurus.sql").read_text())
+    assert set(keys(ps.search("thing"))) == {*stored, "poodle"}
 
 
 def test_hypernyms_do_not_flood(ps, teach):

@@ -1,4 +1,3 @@
 -- A publication of all tables needs a replica identity on each.
 ALTER TABLE picsearch.links REPLICA IDENTITY USING INDEX links_postings;
 ALTER TABLE picsearch.ancestors REPLICA IDENTITY FULL;
-ALTER TABLE picsearch.kinds REPLICA IDENTITY FULL;

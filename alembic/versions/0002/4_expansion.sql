@@ -1,0 +1,6 @@
+ALTER TABLE picsearch.expansions ADD typical REAL;
+COMMENT ON COLUMN picsearch.expansions.typical IS 'For tags, the chance that they give a typical picture of the tag';
+
+-- The backfill files the tags anew.
+TRUNCATE picsearch.kinds;
+ALTER TABLE picsearch.kinds ADD PRIMARY KEY (term, noun);

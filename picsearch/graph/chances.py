@@ -1,0 +1,63 @@
+"""How likely a picture is to have a keyword, given its other tags and its look. The run learns that by hiding links.
+
+The model is a logistic regression, and SQL's _chance applies it.
+"""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from picsearch.blocks import Mapper
+from picsearch.graph import expansion
+
+FAINT = 0.01  # evidence that counts as none. It is added to all evidence, so that votes can count alone
+PRIOR = np.array([2.2, 1.7, -0.4, 4])  # usual coefficients, which a small collection stays near
+PRIOR_WEIGHT = 5  # about as many hidden links
+HIDDEN_SHARE = 0.2  # of the pictures
+BOUNDS = [(None, None), (1, None), (None, 0), (0, None)]  # evidence and votes count for a picture, other tags against
+# These bound the trial's time, whatever the size of the collection.
+PICTURES = 50_000
+HIDDEN = 5000
+KEYWORDS = 500
+
+
+def fit(links: csr_array, ballots: csr_array, run: Mapper = map) -> np.ndarray:
+    """The coefficients that best tell, for pictures that the regressions have not seen, which keywords they have."""
+    random = np.random.default_rng(0)
+    tagged = random.permutation(np.flatnonzero(np.diff(links.indptr)))[:PICTURES]
+    hidden, seen = np.split(tagged, [min(HIDDEN, int(HIDDEN_SHARE * len(tagged)))])
+    if not len(hidden):
+        return PRIOR
+    known, trial = links[seen], links[hidden]
+    keywords = np.unique(random.choice(known.indices, KEYWORDS))
+    evidence = (trial @ expansion.by_tags(known, run).weights[keywords].T).toarray()
+    votes = expansion.votes(ballots[hidden], links[:, keywords]).toarray()
+
+    pairs = pictures, columns = np.nonzero((evidence > FAINT) | (votes > 0))
+    has = trial[:, keywords].toarray()[pairs]
+    inputs = _inputs(evidence[pairs], np.diff(trial.indptr)[pictures] - has, votes[pairs])
+    # A common keyword has many more pairs, but should count no more.
+    return _logistic(inputs, has, 1 / (known.sum(axis=0)[keywords][columns] + expansion.RIDGE))
+
+
+def typical(model: np.ndarray, links: csr_array, regressions: expansion.Regressions) -> np.ndarray:
+    """The chance that the other tags give a typical picture that does have each keyword."""
+    others = (np.diff(links.indptr) - 1) @ links / np.maximum(links.sum(axis=0), 1)
+    return expit(_inputs(regressions.typical, others, np.zeros_like(others)) @ model)
+
+
+def _inputs(evidence: np.ndarray, sizes: np.ndarray, votes: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(sizes)), np.log(evidence + FAINT), np.log(np.maximum(sizes, 1)), votes])
+
+
+def _logistic(inputs: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The likeliest coefficients under a Gaussian prior. scikit-learn's is always centred on 0."""
+    weights = weights * len(weights) / (weights.sum() or 1)
+
+    def loss(model: np.ndarray) -> tuple[float, np.ndarray]:
+        odds, drift = inputs @ model, model - PRIOR
+        value = weights @ (np.logaddexp(0, odds) - outcomes * odds) + PRIOR_WEIGHT * drift @ drift / 2
+        return value, (weights * (expit(odds) - outcomes)) @ inputs + PRIOR_WEIGHT * drift
+
+    return minimize(loss, PRIOR, jac=True, method="L-BFGS-B", bounds=BOUNDS).x
