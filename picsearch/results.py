@@ -83,6 +83,8 @@ class Sense:
     """The share of the keyword's pictures that have this tag too."""
     keys: list[str]
     """Example pictures, most typical first."""
+    query: str
+    """What to search for, to get the pictures of this sense first."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,9 @@ def expand(keyword: str, limit: int = 20, where: Where = None, *, source: str | 
 
 
 def classes(keyword: str, where: Where = None) -> Steps[list[Sense]]:
-    """A keyword's senses, largest first, with example pictures."""
+    """A keyword's senses, largest first, with example pictures and the query that finds the rest."""
     rows = yield Statement("SELECT * FROM picsearch.classes(%s, %s)", [typed(keyword), arguments.where(where)])
-    return [Sense(row["tag"], float(row["score"]), row["keys"]) for row in rows]
+    return [Sense(row["tag"], float(row["score"]), row["keys"], row["query"]) for row in rows]
 
 
 def clear_thesaurus() -> Steps[int]:

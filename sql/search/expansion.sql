@@ -3,13 +3,15 @@
 -- A keyword as it was typed, folded.
 CREATE OR REPLACE FUNCTION picsearch._keyword(typed text) RETURNS text
 LANGUAGE sql STABLE AS $$
-    SELECT picsearch._refuse('A keyword may have at most 2000 characters. Shorten it.') WHERE length(typed) > 2000;
+    SELECT picsearch._refuse(
+        format('A keyword may have at most %s characters. Shorten it.', picsearch._max_query_length()))
+    WHERE length(typed) > picsearch._max_query_length();
     SELECT picsearch.fold(coalesce(typed, ''));
 $$;
 
 -- The folded tag that stands for a folded word: its best match among the tags of the pictures that pass, or null.
-CREATE OR REPLACE FUNCTION picsearch._best_tag(word text, predicate picsearch.predicate, passing_ids integer[]) RETURNS text
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION picsearch._best_tag(word text, predicate picsearch.predicate, passing_ids integer[])
+RETURNS text LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF picsearch._in_use(picsearch._tag_terms(word), predicate, passing_ids) THEN
         RETURN word;
@@ -18,16 +20,6 @@ BEGIN
             WHERE picsearch._in_use(ARRAY[term], predicate, passing_ids) LIMIT 1);
 END $$;
 
--- What a folded word and its best tag lead to, from every source: terms, in use or not.
-CREATE OR REPLACE FUNCTION picsearch._expansions(word text, best text, predicate picsearch.predicate, passing_ids integer[])
-RETURNS TABLE (source text, id integer, score double precision) LANGUAGE sql STABLE AS $$
-    SELECT source, id, score / max(score) OVER (PARTITION BY source)
-    FROM picsearch.expansions, unnest(ids, scores) _ (id, score)
-    WHERE run = (SELECT picsearch._live()) AND tag = best AND source IN ('tags', 'look')
-    UNION ALL
-    SELECT * FROM picsearch._thesaurus_terms(word, predicate, passing_ids)
-$$;
-
 -- The terms that predict a folded tag in a run, sorted, with their weights. One row, of nulls if there are none.
 CREATE OR REPLACE FUNCTION picsearch._predictors(live integer, keyword text)
 RETURNS TABLE (terms integer[], weights double precision[], typical real) LANGUAGE sql STABLE AS $$
@@ -35,3 +27,47 @@ RETURNS TABLE (terms integer[], weights double precision[], typical real) LANGUA
         SELECT unnest(ids) AS term, unnest(scores)::double precision AS weight, typical FROM picsearch.expansions
         WHERE (run, tag, source) = (live, keyword, 'tags') ORDER BY term) stored
 $$;
+
+-- What a folded word and its best tag lead to, from every source: terms, in use or not. A hypernym has a name too,
+-- since it finds its hyponyms even if it is no tag. The thesaurus is nobody's, so a filter hides its names.
+CREATE OR REPLACE FUNCTION picsearch._related_terms(
+    word text, best text, predicate picsearch.predicate, passing_ids integer[])
+RETURNS TABLE (source text, terms integer[], name text, score double precision) LANGUAGE sql STABLE AS $$
+    SELECT source, ARRAY[id], NULL, score / max(score) OVER (PARTITION BY source)
+    FROM picsearch.expansions, unnest(ids, scores) _ (id, score)
+    WHERE run = (SELECT picsearch._live()) AND tag = best AND source IN ('tags', 'look')
+    UNION ALL
+    SELECT CASE WHEN steps > 0 THEN 'hyponym' ELSE 'hypernym' END, terms, name,
+           CASE WHEN steps > 0 THEN 1 ELSE picsearch._hypernym_share() END / sqrt(abs(steps))
+    FROM (
+        SELECT ARRAY[term], NULL, distance FROM picsearch.kinds WHERE noun = picsearch._noun(word) AND distance > 0
+        UNION ALL
+        SELECT terms, CASE WHEN predicate IS NULL THEN name END, -1 FROM picsearch._hypernyms(word)
+        UNION ALL
+        SELECT picsearch._tag_terms(picsearch.fold(name)), CASE WHEN steps < 0 THEN name END, steps
+        FROM picsearch._levels_around(word, predicate, passing_ids)) levels (terms, name, steps)
+$$;
+
+-- The same as words that the pictures that pass have, each once, in the run's spelling if they use that.
+-- What a thesaurus says of a tag counts before what was seen of it.
+CREATE OR REPLACE FUNCTION picsearch._related_words(word text, only_source text, predicate picsearch.predicate)
+RETURNS TABLE (name text, score double precision, source text) LANGUAGE plpgsql STABLE AS $$
+#variable_conflict use_column
+DECLARE
+    passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate);
+    best CONSTANT text := picsearch._best_tag(word, predicate, passing_ids);
+BEGIN
+    RETURN QUERY
+    SELECT DISTINCT ON (folded) name COLLATE "default", max(score) OVER (PARTITION BY folded), source COLLATE "default"
+    FROM (
+        SELECT coalesce(t.name, r.name COLLATE "C") AS name, coalesce(t.folded, picsearch.fold(r.name)) AS folded,
+               r.score * CASE WHEN t.name IS NULL THEN picsearch._hypernym_share() ELSE 1 END AS score, r.source
+        FROM picsearch._related_terms(word, best, predicate, passing_ids) r LEFT JOIN LATERAL (
+            SELECT name, folded FROM picsearch.terms
+            WHERE id = ANY (r.terms) AND picsearch._in_use(ARRAY[id], predicate, passing_ids) OFFSET 0) t ON true
+        WHERE r.source = coalesce(only_source, r.source)) spelled
+    WHERE folded <> word AND folded IS DISTINCT FROM best
+    ORDER BY folded, source IN ('tags', 'look'), score DESC, source, NOT EXISTS (
+        SELECT FROM picsearch.tag_lists l WHERE (l.run, l.tag, l.name) = (picsearch._live(), folded, spelled.name)
+    ), name;
+END $$;

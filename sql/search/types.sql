@@ -39,3 +39,16 @@ CREATE TYPE picsearch.query AS (
 
 -- One clause of a query, as expansion takes it. With no words, it must match literally.
 CREATE TYPE picsearch.keyword AS (words text[], query tsquery);
+
+-- One way in which pictures that lack a keyword may still meet it: see _expansions. A keyword has one or more.
+CREATE TYPE picsearch.expansion AS (
+    place integer,  -- the keyword's, in the query
+    query tsquery,  -- its literal match; null if it is the only keyword
+    hyponyms integer[],  -- sorted terms, which meet it as well as its words do
+    terms integer[],  -- sorted terms that predict it, with their weights
+    weights double precision[],
+    lookalikes integer[],  -- pictures that look as if they had it, with its share of their votes
+    votes real[],
+    cutoff double precision,  -- the least chance that counts
+    pictures integer  -- that had the tag at the last recompute
+);

@@ -44,6 +44,11 @@ def test_a_singular_and_its_plural_are_one_sense(ps):
     assert [(sense.tag, sense.score) for sense in ps.classes("salad")] == [("tomato", 0.45), ("lettuce", 0.35)]
 
 
+def test_a_senses_query_finds_its_pictures_first(sample):
+    for sense in sample.classes("orange"):
+        assert {"orange", sense.tag} <= set(sample.get(sample.search(sense.query)[0].key).tags)
+
+
 def test_classes_obey_the_filter(sample):
     where = {"year": {"max": 2020}}
     examples = [key for sense in sample.classes("orange", where) for key in sense.keys]

@@ -43,7 +43,7 @@ def shore(ps):
 
 def test_a_small_collection_expands_without_pixels(shore):
     assert sources(shore, "beach") == {"Sand": "tags", "sea": "tags"}
-    hits = shore.search("beach")
+    hits = shore.search("beach", cutoff=None)
     assert set(keys(hits[:2])) == {"a", "b"}
     assert {hit.key: (hit.reason, hit.via) for hit in hits[2:]} == {
         "c": ("expansion", ["Sand"]),
@@ -51,8 +51,30 @@ def test_a_small_collection_expands_without_pixels(shore):
         "g": ("expansion", ["sand"]),
         "d": ("expansion", ["sea"]),
     }
-    assert all(0.001 < hit.score < 0.1 for hit in hits[2:])
+    assert all(0 < hit.score < 0.1 for hit in hits[2:])
     assert len(shore.search("beach", expand=False)) == 2
+    assert 2 < len(cut := shore.search("beach")) < len(hits)
+    assert cut == hits[: len(cut)]
+
+
+def test_a_name_that_one_picture_has_gives_one_hit(ps):
+    ps.add(Picture(str(n), [f"place{n % 10}", f"year{n % 5}", *["Ottilie"] * (n == 0)]) for n in range(100))
+    ps.recompute()
+    assert keys(ps.search("ottilie")) == ["0"]
+    assert len(ps.search("ottilie", cutoff=None)) == 20
+
+
+def test_related_pictures_end_where_they_stop_being_about_the_query(ps):
+    menu = {"cake;icing;food": 30, "icing;food": 10, "cake;food;table": 5, "soup;food;table": 60, "car": 100}
+    ps.add(Picture(f"{tags}-{n}", tags.split(";")) for tags, count in menu.items() for n in range(count))
+    ps.recompute()
+    ps.add([Picture("new", ["icing", "food"])])
+
+    def found(**options):
+        return {key.partition("-")[0] for key in keys(ps.search("cake", limit=300, **options))}
+
+    assert found() == {"cake;icing;food", "cake;food;table", "icing;food", "new"}
+    assert found(cutoff=None) - found() == {"soup;food;table"}
 
 
 def test_an_inflected_word_expands_through_its_tag(shore):
@@ -61,21 +83,22 @@ def test_an_inflected_word_expands_through_its_tag(shore):
 
 
 def test_a_tag_of_several_words_expands_as_one(shore):
-    assert {"a", "c"} <= set(keys(shore.search("north sea")))
+    assert {"a", "c"} <= set(keys(shore.search("north sea", cutoff=None)))
 
 
 def test_each_clause_is_met_and_an_excluded_word_stays_excluded(shore):
-    assert keys(shore.search("beach city")) == []
-    assert keys(shore.search("beach nothing")) == []
-    assert keys(shore.search("beach boat"))[0] in ("b", "d")
-    assert "c" not in keys(shore.search("beach boat"))
-    assert set(keys(shore.search("beach -sea -dune"))) == {"a", "g"}
+    def related(query):
+        return {hit.key for hit in shore.search(query, cutoff=None) if hit.reason == "expansion"}
+
+    assert related("beach city") == related("beach nothing") == set()
+    assert related("beach boat") == {"b", "d"}
+    assert related("beach -sea -dune") == {"g"}
 
 
 def test_a_removed_picture_and_its_tags_are_gone_at_once(shore):
     shore.remove(["b", "d"])
     assert sources(shore, "beach") == {"Sand": "tags"}
-    assert "d" not in keys(shore.search("beach"))
+    assert "d" not in keys(shore.search("beach", cutoff=None))
 
 
 @pytest.mark.parametrize("count", [0, 1, 12])
@@ -176,12 +199,40 @@ def test_nouns_as_the_release_stored_them_are_kept(ps, sql):
     assert set(keys(ps.search("thing"))) == {*stored, "poodle"}
 
 
-def test_hypernyms_do_not_flood(ps, teach):
-    ps.add([Picture("poodle", ["poodle"]), *(Picture(f"dog{n}", ["dog"]) for n in range(200))])
+def test_hypernyms_lie_beyond_the_cutoff(ps, teach):
+    add(ps, a="poodle", b="dog", c="cat")
     teach("dog,poodle")
-    hits = ps.search("poodle", limit=300)
-    assert hits[0].key == "poodle"
-    assert 1 < len(hits) <= 12
+    assert keys(ps.search("poodle")) == ["a"]
+    assert keys(ps.search("poodle", cutoff=None)) == ["a", "b"]
+
+
+def test_every_picture_under_a_word_of_the_thesaurus_can_be_reached(ps, teach):
+    birds = [Picture(f"{n:04}", [f"bird{n % 7}", *["red"] * (n >= 1200)]) for n in range(1500)]
+    ps.add([*birds, Picture("car", ["car", "red"])])
+    teach(*(f"wild life,bird{n}" for n in range(7)), "fowl,wild life")
+    assert keys(paged(partial(ps.search, "wild life"), 400)) == keys(birds)
+    assert keys(paged(partial(ps.search, "red fowl"), 70)) == keys(birds[1200:])
+
+
+def test_a_parent_keyword_finds_and_excludes_only_its_own_pictures(ps):
+    ps.add(
+        [
+            Picture("party", ["2024"], hierarchies=[["Birthdays", "2024"]]),
+            Picture("island", ["2024", "boat"], hierarchies=[["Travel", "Skye", "2024"]]),
+        ]
+    )
+    ps.recompute()
+    assert keys(ps.search("birthdays", cutoff=None)) == ["party"]
+    assert ps.search("boat -travel") == []
+    assert sources(ps, "birthday") == {"2024": "hyponym"}
+
+
+def test_rows_grow_no_faster_than_hierarchies(ps, sql):
+    paths = [[f"w{path}x{level}" for level in range(30)] for path in range(300)]
+    ps.add([Picture("deep", ["leaf"], hierarchies=[*paths, ["\U0001d11e" * 250, "\ufdfa" * 250, "leaf"]])])
+    tables = sql("SELECT tablename FROM pg_tables WHERE schemaname = 'picsearch'")
+    assert sum(sql(f"SELECT count(*) FROM picsearch.{table}")[0][0] for (table,) in tables) < 3 * 30 * len(paths)
+    assert keys(ps.search("w7x7")) == ["deep"]
 
 
 def test_every_descendant_of_a_parent_keyword_is_found_before_any_run(ps):
@@ -223,20 +274,24 @@ def test_expanded_search_against_its_definition(ps, teach):
         st.sets(words, max_size=1),
         st.sampled_from([None, {"odd": 0}, {"odd": {"max": 0}}]),
         st.integers(3, 20),
+        st.sampled_from(["auto", None]),
     )
-    def check(wanted, excluded, where, limit):
+    def check(wanted, excluded, where, limit, cutoff):
         query = " ".join([*sorted(wanted), *(f"-{word}" for word in excluded)])
         passing = {key: own for key, own in tags.items() if not (where and int(key) % 2) and not own & excluded}
         literal = {key for key, own in passing.items() if wanted <= own}
         below = {key for key, own in passing.items() if all(own & {w, *UNDER.get(w, ())} for w in wanted)}
         leads = {word: {word, *sources(ps, word, where=where)} for word in wanted}
 
-        hits = ps.search(query, limit=100, where=where)
-        assert paged(partial(ps.search, query, where=where), limit) == hits
+        hits = ps.search(query, limit=100, where=where, cutoff=cutoff)
+        assert paged(partial(ps.search, query, where=where, cutoff=cutoff), limit) == hits
+        hits = [hit for hit in hits if hit.reason != "partial"]
         assert hits == sorted(hits, key=lambda hit: (-hit.score, hit.key))
         assert len(set(keys(hits))) == len(hits)
         assert set(keys(hits[: len(literal)])) == literal
         assert set(keys(hits[: len(below)])) == below
+        if cutoff is None and len(wanted) == 1:
+            assert set(keys(hits)) == {key for key, own in passing.items() if own & leads[min(wanted)]}
         for hit in hits[len(literal) :]:
             assert hit.via
             assert set(hit.via) <= passing[hit.key]
@@ -248,9 +303,9 @@ def test_expanded_search_against_its_definition(ps, teach):
 
 def test_a_rare_word_or_a_parent_reads_few_rows_of_a_large_collection(ps, url):
     ps.add(replace(picture, hierarchies=[["all", picture.tags[0]]]) for picture in tagged(6000, vocabulary=8))
-    ps.add([Picture("rare", ["rare", "w0", "w1"])])
+    ps.add(Picture(f"rare{n}", ["rare", "w0", "w1", "scarce"][n // 6 :]) for n in range(12))
     ps.recompute()
     with psycopg.connect(url) as connection, picsearch.connect(connection) as reader:
-        for word in ("rare", "all"):
-            assert len(reader.search(word)) == 20
+        for word, hits in ("rare", 12), ("all", 20):
+            assert len(reader.search(word)) == hits
             assert rows_read(connection, partial(reader.search, word)) < 3000

@@ -4,3 +4,6 @@ COMMENT ON COLUMN picsearch.expansions.typical IS 'For tags, the chance that the
 -- The backfill files the tags anew.
 TRUNCATE picsearch.kinds;
 ALTER TABLE picsearch.kinds ADD PRIMARY KEY (term, noun);
+
+-- A picture's parent keywords are words of its document.
+DROP TABLE picsearch.ancestors;

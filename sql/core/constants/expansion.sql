@@ -31,3 +31,47 @@ CREATE OR REPLACE FUNCTION picsearch._vote_sharpness() RETURNS integer LANGUAGE 
 
 -- The share of the votes below which a tag is no suggestion.
 CREATE OR REPLACE FUNCTION picsearch._least_votes() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.01;
+
+-- The hierarchies that are read for the words around a keyword, however many its pictures have.
+CREATE OR REPLACE FUNCTION picsearch._most_paths() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 5000;
+
+-- A broader word scores this share of a narrower one, and as much again if it is no tag.
+CREATE OR REPLACE FUNCTION picsearch._hypernym_share() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.5;
+
+-- The weight of a hypernym as evidence: few dogs are poodles.
+CREATE OR REPLACE FUNCTION picsearch._hypernym_weight() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.02;
+
+-- Evidence that counts as none. As in picsearch/graph/chances.py.
+CREATE OR REPLACE FUNCTION picsearch._faint() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.01;
+
+-- The usual coefficients, for a run that has fitted none. Its weights are shares of the best, and so higher.
+CREATE OR REPLACE FUNCTION picsearch._unfitted_model() RETURNS double precision[] LANGUAGE sql IMMUTABLE
+RETURN '{-0.2, 1.7, -1, 4}'::double precision[];
+
+-- People leave out most of the tags that a picture deserves, so a hit is measured against a typical picture that does
+-- have the word: it needs two thirds of that one's chance. The floor is for words that their tags hardly predict.
+CREATE OR REPLACE FUNCTION picsearch._least_chance(typical real) RETURNS double precision LANGUAGE sql IMMUTABLE
+RETURN greatest(typical * 2 / 3, 0.08);
+
+-- A chance is multiplied by this, so that every expansion scores below every match.
+CREATE OR REPLACE FUNCTION picsearch._expansion_scale() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 1 / 32.0;
+
+-- A longer query is not expanded: it is a pasted title or a program's list, and each word is work for each candidate.
+CREATE OR REPLACE FUNCTION picsearch._most_expanded_words() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 10;
+
+-- The candidates that are scored. Few pictures deserve several keywords at once.
+CREATE OR REPLACE FUNCTION picsearch._expansion_depth(alone boolean) RETURNS integer LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN alone THEN 1000 ELSE 50 END;
+
+-- The postings that are read to find them. Above a cutoff, a keyword leads to about as many pictures as have it.
+CREATE OR REPLACE FUNCTION picsearch._expansion_budget(depth integer, pictures integer, cut boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN 30 * CASE WHEN cut THEN least(depth, 5 + 2 * pictures) ELSE depth END;
+
+-- Scoring a picture takes as long as reading this many postings.
+CREATE OR REPLACE FUNCTION picsearch._postings_a_picture() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 5;
+
+-- A candidate needs this share of the cutoff from the postings that were read, since the others may add to it.
+CREATE OR REPLACE FUNCTION picsearch._unread_margin() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.5;
+
+-- The tags that `via` names.
+CREATE OR REPLACE FUNCTION picsearch._most_leads() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 5;
