@@ -20,6 +20,7 @@ REQUIRED = {
     **dict.fromkeys(["query", "keyword", "tag", "text", "old", "words"], "topic1"),
     **dict.fromkeys(["picture", "like", "keys"], "p1"),
     **dict.fromkeys(["attribute", "attributes"], "owner"),
+    **{"broader": "Iris", "narrower": "topic1"},
     **{"other": "p6", "prefix": "t", "new": "Iris", "language": "french"},
 }
 OPTIONAL = [
