@@ -1,30 +1,18 @@
-"""Measures keyword expansion (hidden-tag P@50) and re-ranking (P@10), through `search`."""
+"""Measures keyword expansion through `search`: hidden-tag P@50, and what the cutoff keeps."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from statistics import mean
-from typing import Any
 
-from common import argument_parser, labels_of, loaded, print_table, server
+from common import argument_parser, manifest, print_table, scratch, server
 
 import picsearch
-from picsearch.evaluation.measures import precision_at
 
 HIDDEN_TAGS = 30
-CLICKS = 25
-RERANKINGS: dict[str, dict[str, Any]] = {
-    "by tags": {"by": "tags"},
-    **{
-        f"{signature}, by {by}": {"signature": signature, "by": by}
-        for signature in ("hash16", "descriptor", "code", "semantic")
-        for by in ("look", "both")
-    },
-    "code, by look, SVM": {"by": "look", "refine": "svm"},
-    "code, by both, SVM": {"refine": "svm"},
-}
+PLACES = 50
+USES = range(100, 1001)  # of a tag that is hidden
 
 
 def tagged(ps: picsearch.Client) -> dict[str, list[str]]:
@@ -41,15 +29,17 @@ def tagged(ps: picsearch.Client) -> dict[str, list[str]]:
 def hide(ps: picsearch.Client) -> dict[str, set[str]]:
     """Take some one-word tags off every second picture that has them, and give those pictures."""
     keys = tagged(ps)
-    fitting = sorted(tag for tag in keys if tag.isalpha() and 100 <= len(keys[tag]) <= 1000)
+    fitting = sorted(tag for tag in keys if tag.isalpha() and len(keys[tag]) in USES)
     chosen = (fitting[n * len(fitting) // HIDDEN_TAGS] for n in range(HIDDEN_TAGS))
-    hidden = {tag: set(keys[tag][1::2]) for tag in chosen}
-    ps.add(
-        replace(picture, tags=[tag for tag in picture.tags if picture.key not in hidden.get(tag.lower(), ())])
-        for picture in map(ps.get, set().union(*hidden.values()))
-    )
-    ps.recompute()
-    return hidden
+    hidden = {tag: keys[tag][1::2] for tag in chosen}
+    with ps.database.transaction() as session:
+        for tag, pictures in hidden.items():
+            session.execute(
+                "SELECT picsearch.update(jsonb_agg(jsonb_build_object('key', key, 'remove_tags', ARRAY[%s::text]))) "
+                "FROM unnest(%s::text[]) key",
+                [tag, pictures],
+            )
+    return {tag: set(pictures) for tag, pictures in hidden.items()}
 
 
 def by_cooccurrence(keys: dict[str, list[str]], keyword: str) -> list[str]:
@@ -62,49 +52,40 @@ def by_cooccurrence(keys: dict[str, list[str]], keyword: str) -> list[str]:
     return sorted(scores, key=lambda key: (-scores[key], key))
 
 
-def hidden_tags(ps: picsearch.Client) -> Iterator[tuple[str, float]]:
-    """Of the first 50 results that lack a tag, the share that it was taken from. Changes the collection."""
+def figures(ps: picsearch.Client) -> Iterator[str]:
+    """One row of the table. Changes the collection."""
     hidden = hide(ps)
+    ps.recompute()
     keys = tagged(ps)
 
     def precision(tag: str, results: list[str]) -> float:
         matches = set(keys[tag])
-        return len(hidden[tag].intersection(islice((key for key in results if key not in matches), 50))) / 50
+        return len(hidden[tag].intersection(islice((key for key in results if key not in matches), PLACES))) / PLACES
 
-    yield "ten co-occurring tags", mean(precision(tag, by_cooccurrence(keys, tag)) for tag in hidden)
-    yield "search", mean(precision(tag, [hit.key for hit in ps.search(tag, limit=1000)]) for tag in hidden)
-
-
-def reranking(ps: picsearch.Client, folder: Path) -> Iterator[tuple[str, float]]:
-    """For each common tag and each of its first pictures, the share of the first ten that have a label of the click."""
-    labels = labels_of(folder)
-    clicks = [(tag, key) for tag, keys in tagged(ps).items() if len(keys) >= 100 for key in keys[:CLICKS]]
-
-    def precision(click: str, hits: list[picsearch.Hit]) -> float:
-        relevant = labels.relevant(click)
-        return precision_at([hit.key in relevant for hit in hits], 10)
-
-    yield "no click", mean(precision(key, [h for h in ps.search(tag) if h.key != key]) for tag, key in clicks)
-    for name, options in RERANKINGS.items():
-        yield name, mean(precision(key, ps.search(tag, key, limit=10, cutoff=None, **options)) for tag, key in clicks)
+    baseline = mean(precision(tag, by_cooccurrence(keys, tag)) for tag in hidden)
+    yield f"{baseline:.3f}"
+    for cutoff in (None, "auto"):
+        hits = {tag: ps.search(tag, limit=5000, cutoff=cutoff) for tag in hidden}
+        value = mean(precision(tag, [hit.key for hit in hits[tag]]) for tag in hidden)
+        related = [hit.key in hidden[tag] for tag in hidden for hit in hits[tag] if hit.reason in ("expansion", "look")]
+        yield from (f"{value:.3f} ({value / baseline:.2f})", f"{len(related) / len(hidden):.0f}, {mean(related):.2f}")
 
 
-def table(url: str, folder: Path) -> Iterator[tuple[str, ...]]:
-    """One set's figures."""
-    yield folder.name, "Method", "Value"
-    with loaded(url, folder) as ps:
-        if (folder / "images").is_dir():
-            yield from (("re-rank P@10", method, f"{value:.3f}") for method, value in reranking(ps, folder))
-        yield from (("hidden-tag P@50", method, f"{value:.3f}") for method, value in hidden_tags(ps))
+def table(server_url: str, folders: list[Path]) -> Iterator[tuple[str, ...]]:
+    """P@50, with its ratio to the baseline's; and the related hits of a search, with the share that had the tag."""
+    yield "Set", "Co-occurrence", "No cutoff", "Related hits, precision", "Default cutoff", "Related hits, precision"
+    for folder in folders:
+        with scratch(server_url) as url, picsearch.connect(url) as ps:
+            ps.index(manifest(folder))
+            yield folder.name, *figures(ps)
 
 
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--sets", nargs="+", default=["corel5k", "tate", "flickr30k"])
+    parser.add_argument("--sets", nargs="+", default=["hashtags", "tate", "corel5k"])
     options = parser.parse_args()
     with server(options.url) as url:
-        for name in options.sets:
-            print_table(table(url, options.data / name))
+        print_table(table(url, [options.data / name for name in options.sets]))
 
 
 if __name__ == "__main__":
