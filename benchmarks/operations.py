@@ -60,12 +60,12 @@ def overhead(url: str, questions: Questions) -> None:
             print(f"{call:20} Python {python:.2f} ms, SQL {sql:.2f} ms: {python / sql:.2f} times (target 1.5)")
 
 
-def client(url: str, questions: Questions, pause: float, ready: Any, stop: Any, results: Any) -> None:
-    """Ask until told to stop, and report when each call began, how long it took, and the errors."""
+def client(url: str, questions: Questions, ready: Any, stop: Any, results: Any) -> None:
+    """Ask without a pause until told to stop, and report when each call began, how long it took, and the errors."""
     calls, errors = [], []
     with picsearch.connect(url) as ps:
         ready.wait()
-        while not stop.wait(random.uniform(0, 2 * pause)):
+        while not stop.value:
             key, tag = random.choice(questions)
             call = random.choice([partial(ps.search, tag), partial(ps.similar, key)])
             try:
@@ -75,12 +75,12 @@ def client(url: str, questions: Questions, pause: float, ready: Any, stop: Any, 
     results.put((calls, errors))
 
 
-def load(url: str, questions: Questions, clients: int, pause: float) -> None:
+def load(url: str, questions: Questions, clients: int) -> None:
     """Clients in processes of their own, first alone and then during a recompute."""
     context = multiprocessing.get_context("spawn")
-    ready, stop, results = context.Barrier(clients + 1), context.Event(), context.Queue()
+    ready, stop, results = context.Barrier(clients + 1), context.RawValue("b"), context.Queue()
     for _ in range(clients):
-        context.Process(target=client, args=(url, questions, pause, ready, stop, results), daemon=True).start()
+        context.Process(target=client, args=(url, questions, ready, stop, results), daemon=True).start()
     with picsearch.connect(url) as ps:
         ready.wait()
         time.sleep(IDLE_SECONDS / 2)  # each connection plans its queries first
@@ -89,16 +89,18 @@ def load(url: str, questions: Questions, clients: int, pause: float) -> None:
         start = time.monotonic()
         ps.recompute(force=True)
         end = time.monotonic()
-    stop.set()
+    stop.value = True
     reports = [results.get() for _ in range(clients)]
 
-    def p95(first: float, last: float) -> float:
+    def measured(first: float, last: float) -> tuple[float, float]:
+        """The p95 in milliseconds, and the calls a second."""
         taken = [took for calls, _ in reports for began, took in calls if first <= began < last]
-        return 1000 * statistics.quantiles(taken, n=20)[-1]
+        return 1000 * statistics.quantiles(taken, n=20)[-1], len(taken) / (last - first)
 
     errors = [error for _, failed in reports for error in failed]
-    alone, during = p95(idle, start), p95(start, end)
-    print(f"{clients} clients, p95: {alone:.1f} ms idle, {during:.1f} ms during a recompute of {end - start:.1f} s")
+    (alone, rate), (during, rate_during) = measured(idle, start), measured(start, end)
+    print(f"{clients} clients alone: p95 {alone:.1f} ms, {rate:.0f} calls a second")
+    print(f"During a recompute of {end - start:.1f} s: p95 {during:.1f} ms, {rate_during:.0f} calls a second")
     print(f"  {during / alone:.2f} times (target 3), {len(errors)} errors (target 0)", *set(errors))
 
 
@@ -121,7 +123,6 @@ def main() -> None:
     parser.add_argument("--pictures", type=int, default=250_000)
     parser.add_argument("--parts", nargs="+", choices=(parts := ["overhead", "load", "growth"]), default=parts)
     parser.add_argument("--clients", type=int, default=32)
-    parser.add_argument("--pause", type=float, default=0.1, help="the mean seconds between a client's calls")
     parser.add_argument("--runs", type=int, default=30)
     options = parser.parse_args()
     with server(options.url) as server_url, scratch(server_url) as url:
@@ -132,7 +133,7 @@ def main() -> None:
         if "growth" in options.parts:  # before `load` adds a run
             growth(url, options.runs)
         if "load" in options.parts:
-            load(url, questions, options.clients, options.pause)
+            load(url, questions, options.clients)
 
 
 if __name__ == "__main__":
