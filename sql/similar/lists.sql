@@ -41,20 +41,26 @@ CREATE OR REPLACE FUNCTION picsearch._stretch(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     reranking CONSTANT boolean := (subjects[1]).keyword IS NOT NULL;
+    depth integer := listed + wanted + cardinality(subjects);
+    candidates record;
+    dry boolean;
 BEGIN
     FOR n IN 1..cardinality(subjects) LOOP
         subjects[n] := picsearch._with_weights(subjects[n]);
     END LOOP;
     -- By one look alone, the candidates among some pictures are exact, and quicker.
-    IF among IS NULL OR cardinality(among) > (CASE WHEN (subjects[1]).mode = 'look' AND cardinality(subjects) = 1
-                                                   THEN listed + wanted ELSE picsearch._all_scored() END) THEN
-        stretch := picsearch._best(
-            subjects, picsearch._candidates(subjects, among, predicate, listed + wanted), false, after, wanted);
+    WHILE among IS NULL OR cardinality(among) > CASE WHEN (subjects[1]).mode = 'look' AND cardinality(subjects) = 1
+                                                     THEN depth ELSE picsearch._all_scored() END LOOP
+        candidates := picsearch._candidates(subjects, among, predicate, depth);
+        stretch := picsearch._best(candidates.subjects, candidates.ids, false, after, wanted);
         more := cardinality(stretch) = wanted;
-        IF more OR NOT reranking THEN
+        dry := coalesce(cardinality(candidates.ids), 0) < depth;
+        IF more OR dry AND NOT reranking THEN
             RETURN;
         END IF;
-    END IF;
+        EXIT WHEN dry;  -- the matches that score 0 are due too
+        depth := picsearch._stretch_growth() * depth;
+    END LOOP;
     stretch := picsearch._best(subjects, among, reranking, after, NULL);
     more := false;
 END $$;

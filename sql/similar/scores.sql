@@ -1,7 +1,7 @@
 -- The scores of some pictures. Every list takes them from here, so a picture has one score on every page.
 
 -- By tags, for each id: the stored score where one holds. It is null for a picture without tags.
-CREATE OR REPLACE FUNCTION picsearch._tag_scores(s picsearch.subject, ids integer[]) RETURNS double precision[]
+CREATE OR REPLACE FUNCTION picsearch._tag_scores(s picsearch.subject, ids integer[]) RETURNS real[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     known CONSTANT real[] := ARRAY(SELECT s.tag_scores[array_position(s.neighbours, id)] FROM unnest(ids) id);
@@ -13,7 +13,7 @@ BEGIN
     END IF;
     RETURN ARRAY(
         SELECT CASE WHEN given.score > 0 THEN given.score ELSE (
-            SELECT coalesce(given.score, (SELECT t.score FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) t))
+            SELECT coalesce(given.score, (SELECT t.score::real FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) t))
             FROM picsearch.pictures p WHERE p.id = given.id AND p.sizes[1] > 0) END
         FROM (SELECT unnest(ids), unnest(known)) given (id, score));
 END $$;

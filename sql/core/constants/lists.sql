@@ -29,9 +29,30 @@ CREATE OR REPLACE FUNCTION picsearch._recent_writes() RETURNS integer LANGUAGE s
 -- A stored list serves while this share of its pictures are unchanged and pass, and of the collection was in the run.
 CREATE OR REPLACE FUNCTION picsearch._stored_share() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.6;
 
--- A shortlist's order is rough, so it holds this many more pictures than are wanted.
-CREATE OR REPLACE FUNCTION picsearch._shortlist_margin() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 350;
+-- The best by both, or for several subjects, need not be among the first for each. So many more are scored.
+CREATE OR REPLACE FUNCTION picsearch._blend_margin() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 50;
 
--- The postings that a shortlist reads.
-CREATE OR REPLACE FUNCTION picsearch._shortlist_budget(wanted integer) RETURNS integer LANGUAGE sql IMMUTABLE
-RETURN 100000 + 100 * wanted;
+-- The postings that a shortlist reads: enough for 0.95 of the best 50. `among` some pictures, most are passed over.
+CREATE OR REPLACE FUNCTION picsearch._shortlist_budget(wanted integer, among boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN (16000 + 40 * wanted) * CASE WHEN among THEN 4 ELSE 1 END;
+
+-- The first of them, which bring pictures in. More find no better ones, unless a filter thins them.
+CREATE OR REPLACE FUNCTION picsearch._shortlist_entries(wanted integer, filtered boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN (2000 + 20 * wanted) * CASE WHEN filtered THEN 1.5 ELSE 1 END;
+
+-- A picture's norm grows about as this power of its number of tags.
+CREATE OR REPLACE FUNCTION picsearch._size_power() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.4;
+
+-- They are shared among so many terms at least, so that pictures with several common tags stand out.
+CREATE OR REPLACE FUNCTION picsearch._least_terms() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 4;
+
+-- Its order is rough, so it is longer than what is wanted. The pictures that pass a filter lie further apart.
+CREATE OR REPLACE FUNCTION picsearch._shortlist_length(wanted integer, filtered boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN wanted + wanted / 2 + CASE WHEN filtered THEN 50 ELSE 125 END;
+
+-- If all postings are read, the order is rough only for pictures written since the run.
+CREATE OR REPLACE FUNCTION picsearch._exact_length(wanted integer) RETURNS integer LANGUAGE sql IMMUTABLE
+RETURN wanted + 15;
+
+-- So many pictures are tested against a filter for each place. If fewer pass, listing all that do costs less.
+CREATE OR REPLACE FUNCTION picsearch._tests_a_place() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 12;
