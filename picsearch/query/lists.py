@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from picsearch.database.statements import Statement, Steps
-from picsearch.picture import ImageSource
+from picsearch.picture import ImageSource, Key
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where, optional_text, text
 from picsearch.query.pictures import extractor
 from picsearch.results import Hit, Results
 
-Keys = str | Iterable[str]
+Keys = Key | Iterable[Key]
 
 
 def look_of(image: ImageSource | None, embedding: Iterable[float] | None) -> Steps[str | None]:
@@ -23,12 +23,12 @@ def look_of(image: ImageSource | None, embedding: Iterable[float] | None) -> Ste
     return json.dumps((yield partial(extracting.subject, image, embedding)))
 
 
-def keys_of(name: str, keys: Keys | None) -> list[str] | None:
+def keys_of(keys: Keys | None) -> list[str] | None:
     """One key or several, as a list."""
     if keys is None:
         return None
     several = isinstance(keys, Iterable) and not isinstance(keys, str | bytes)
-    return [text(name, key) for key in keys] if several else [text(name, keys)]
+    return arguments.keys(keys if several else [keys])
 
 
 def comparison(by: str, signature: str, metric: str, cutoff: Cutoff, where: Where) -> dict[str, Any]:

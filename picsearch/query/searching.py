@@ -31,11 +31,11 @@ def search(
     unlike: Keys | None = None,
 ) -> Steps[Results]:
     """The pictures that match a query. With `like` (keys) or `image`, they are re-ranked against those pictures."""
-    like = keys_of("like", like)
+    like = keys_of(like)
     look = yield from look_of(image, embedding)
     if refine not in (None, "svm") or (refine and not like and look is None):
         raise InputError("refine can be 'svm', and needs a picture to re-rank by: give like or image.")
-    named = comparison(by, signature, metric, cutoff, where) | {"like": like, "unlike": keys_of("unlike", unlike)}
+    named = comparison(by, signature, metric, cutoff, where) | {"like": like, "unlike": keys_of(unlike)}
     page = partial(fetch_page, "search_page", query=arguments.typed(query), expand=bool(expand), look=look, **named)
     if refine:
         from picsearch.query.refining import refined

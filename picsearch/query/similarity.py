@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable
 
 from picsearch.database.statements import Statement, Steps
-from picsearch.picture import ImageSource
+from picsearch.picture import ImageSource, Key
 from picsearch.query import arguments
-from picsearch.query.arguments import Cutoff, Where, text, texts
+from picsearch.query.arguments import Cutoff, Where, texts
 from picsearch.query.lists import Keys, comparison, fetch_page, keys_of, look_of
 from picsearch.results import Explanation, Results, TagPair
 
@@ -28,18 +28,18 @@ def similar(
 ) -> Steps[Results]:
     """The pictures most like stored ones, or like the `tags`, `image` or `embedding` of another, and not `unlike`."""
     named = comparison(by, signature, metric, cutoff, where) | {
-        "picture": keys_of("key", key),
-        "unlike": keys_of("unlike", unlike),
+        "picture": keys_of(key),
+        "unlike": keys_of(unlike),
         "tags": None if tags is None else texts("tags", tags),
         "look": (yield from look_of(image, embedding)),
     }
     return (yield from fetch_page("similar_page", limit, cursor, **named))
 
 
-def explain(key: str, other: str, where: Where = None) -> Steps[Explanation]:
+def explain(key: Key, other: Key, where: Where = None) -> Steps[Explanation]:
     """The shared and the similar tags that carry two pictures' score, and their score by look."""
     rows = yield Statement(
-        "SELECT * FROM picsearch.explain(%s, %s, %s)", [text("key", key), text("other", other), arguments.where(where)]
+        "SELECT * FROM picsearch.explain(%s, %s, %s)", [*arguments.keys([key, other]), arguments.where(where)]
     )
     shared, related = (
         [TagPair(row["tag"], row["other_tag"], row["score"]) for row in rows if row["kind"] == kind]

@@ -33,7 +33,7 @@ BEGIN
         SELECT * INTO ids, scores FROM picsearch._tag_shortlist(s, among, predicate, wanted);
         IF scores IS NOT NULL THEN
             s.neighbours := s.neighbours || ids;
-            s.tag_scores := s.tag_scores || scores;
+            s.tag_scores := s.tag_scores || ARRAY(SELECT picsearch._tied(unnest(scores), s.last_score));
             subjects := ARRAY[s];
         END IF;
     END IF;

@@ -1,5 +1,12 @@
 -- The scores of some pictures. Every list takes them from here, so a picture has one score on every page.
 
+-- A score by tags that was worked out now. The run rounds otherwise, which must not split a tie at the end of its list.
+CREATE OR REPLACE FUNCTION picsearch._tied(score double precision, last_score real) RETURNS real
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN CASE WHEN abs(score - last_score) < picsearch._float_error() THEN last_score ELSE score END;
+END $$;
+
 -- By tags, for each id: the stored score where one holds. It is null for a picture without tags.
 CREATE OR REPLACE FUNCTION picsearch._tag_scores(s picsearch.subject, ids integer[]) RETURNS real[]
 LANGUAGE plpgsql STABLE AS $$
@@ -13,7 +20,8 @@ BEGIN
     END IF;
     RETURN ARRAY(
         SELECT CASE WHEN given.score > 0 THEN given.score ELSE (
-            SELECT coalesce(given.score, (SELECT t.score::real FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) t))
+            SELECT coalesce(given.score, (
+                SELECT picsearch._tied(t.score, s.last_score) FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) t))
             FROM picsearch.pictures p WHERE p.id = given.id AND p.sizes[1] > 0) END
         FROM (SELECT unnest(ids), unnest(known)) given (id, score));
 END $$;

@@ -13,7 +13,8 @@ $$;
 -- The best pictures that pass, with their weight in those postings. Only the first few `entries` bring pictures in, and
 -- the lighter rest add to them, as in MaxScore (Turtle and Flood 1995). Ties go by key, as in a list.
 CREATE OR REPLACE FUNCTION picsearch._weighed(
-    s picsearch.subject, budget integer, entries integer, among integer[], predicate picsearch.predicate, wanted integer)
+    s picsearch.subject, budget integer, entries integer, among integer[], predicate picsearch.predicate,
+    wanted integer)
 RETURNS TABLE (picture integer, key text, size integer, weight double precision) LANGUAGE plpgsql STABLE
 SET enable_sort = off AS $$  -- the planner expects few postings, and would group them by sorting
 BEGIN
@@ -22,7 +23,8 @@ BEGIN
         WHERE entries IS NULL AND among IS NULL OR l.picture IN (
             SELECT e.picture FROM picsearch._weighted_postings(s, budget) e
             WHERE among IS NULL OR EXISTS (SELECT FROM picsearch._passing(e.picture, NULL, among)) LIMIT entries)
-        GROUP BY l.picture, l.key, l.size ORDER BY sum(l.weight) / l.size ^ picsearch._size_power() DESC, l.key COLLATE "C"
+        GROUP BY l.picture, l.key, l.size
+        ORDER BY sum(l.weight) / l.size ^ picsearch._size_power() DESC, l.key COLLATE "C"
         LIMIT wanted * CASE WHEN predicate IS NULL THEN 1 ELSE picsearch._tests_a_place() END) best
     WHERE predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(best.picture, predicate)) LIMIT wanted;
 END $$;

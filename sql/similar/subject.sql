@@ -13,7 +13,8 @@ DECLARE
     by_look picsearch.look_lists;
 BEGIN
     IF s.mode <> 'look' THEN
-        SELECT neighbours, scores INTO s.neighbours, s.tag_scores FROM picsearch._tag_list(s.run, s.picture);
+        SELECT neighbours, scores, scores[cardinality(scores)] INTO s.neighbours, s.tag_scores, s.last_score
+        FROM picsearch._tag_list(s.run, s.picture);
     END IF;
     s.stored := s.mode = 'look' OR s.neighbours IS NOT NULL;
     IF s.mode <> 'tags' AND s.stored THEN

@@ -16,6 +16,7 @@ CREATE TYPE picsearch.subject AS (
     stored boolean,  -- whether the run has the lists that the mode needs
     neighbours integer[],  -- their pictures
     tag_scores real[],  -- and those scores by tags that still hold
+    last_score real,  -- of the list by tags
     tags text[],  -- folded; a null is a tag that no picture has
     terms integer[],  -- sorted, with their weights: see _with_weights
     weights double precision[],

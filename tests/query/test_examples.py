@@ -42,7 +42,9 @@ def test_a_counter_example_tells_two_senses_apart(ps):
 
 
 def test_examples_need_not_have_the_same_parts(ps):
-    ps.add([Picture("tags", ["a"]), Picture("look", image=png(1)), Picture("bare"), Picture("far", ["z"], image=png(2))])
+    ps.add(
+        [Picture("tags", ["a"]), Picture("look", image=png(1)), Picture("bare"), Picture("far", ["z"], image=png(2))]
+    )
     ps.add([Picture("both", ["a"], image=png(1)), Picture("tagged", ["a"])])
     hits = ps.similar(["bare", "tags", "look"], cutoff=None)
     assert (hits[0].key, hits[0].reason) == ("both", "both")
@@ -60,12 +62,14 @@ def test_sql_takes_one_key_or_several(sample, sample_url):
         "search('orange', 'boat-160')": sample.search("orange", "boat-160"),
         "search('orange', %(like)s::text[], unlike => %(unlike)s)": sample.search("orange", LIKE, unlike=UNLIKE),
         "search('orange', '{}'::text[])": sample.search("orange"),
-        'similar(ARRAY[\'boat-160\' COLLATE "und-x-icu"], \'tags\' COLLATE "und-x-icu")': sample.similar("boat-160", "tags"),
+        "similar(ARRAY['boat-160' COLLATE \"und-x-icu\"], 'tags' COLLATE \"und-x-icu\")": sample.similar(
+            "boat-160", "tags"
+        ),
     }
     with psycopg.connect(sample_url) as connection:
         for call, hits in calls.items():
             rows = connection.execute(f"SELECT key, score FROM picsearch.{call}", {"like": LIKE, "unlike": UNLIKE})
-            assert rows.fetchall() == list(scores(hits).items()) != []
+            assert rows.fetchall() == list(scores(hits).items()) != [], call
         with pytest.raises(psycopg.errors.InvalidParameterValue, match="no null"):
             connection.execute("SELECT picsearch.similar(ARRAY['boat-160', NULL])")
 

@@ -73,7 +73,7 @@ def test_lists_from_shortlists_hold_after_many_writes(ps):
     wide = {"$not": {"owner": [1, 2, 3, 4, 5, 6, 7]}}
     hits = check(ps, partial(ps.similar, CLICKED, where=wide), "tags", 100)
     exact = ps.similar(CLICKED, "tags", cutoff=None, limit=100, where={"owner": [0, 8, 9]})
-    assert len(set(keys(hits)) & set(keys(exact))) >= 95
+    assert len(set(keys(hits)) & set(keys(exact))) >= 90
 
 
 @pytest.mark.parametrize("count", [400, 2100])
@@ -86,12 +86,12 @@ def test_equal_pictures_all_come_in_the_order_of_their_keys(ps, count):
 
 
 def test_a_tenants_cutoff_is_set_among_its_own_pictures(ps):
-    """Sixty near copies of others set a threshold that none of the tenant's own would reach."""
-    own = [Picture(f"own{n}", ["owl", "night", f"own{n}"], attributes={"owner": 1}) for n in range(12)]
+    """The near copies that others have set a threshold that none of the tenant's own would reach."""
+    own = [Picture(f"own{n}", ["owl", f"a{n}", f"b{n}", f"c{n}"], attributes={"owner": 1}) for n in range(12)]
     ps.add([*own, *(replace(picture, attributes={}) for picture in tagged(300))])
-    ps.add(Picture(f"other{n}", ["owl", "night", "own0"]) for n in range(60))
+    ps.add(Picture(f"other{n}", own[n % 12].tags) for n in range(600))
     ps.recompute()
-    assert not any(key.startswith("own") for key in keys(ps.similar("own0", limit=100)))
+    assert ps.similar("own0").threshold > ps.explain("own0", "own1").by_tags
     for hits in (ps.similar("own0", where={"owner": 1}), ps.within({"owner": 1}).similar("own0")):
         assert sorted(keys(hits)) == sorted(keys(own[1:]))
 

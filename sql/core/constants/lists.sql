@@ -48,7 +48,7 @@ CREATE OR REPLACE FUNCTION picsearch._least_terms() RETURNS integer LANGUAGE sql
 
 -- Its order is rough, so it is longer than what is wanted. The pictures that pass a filter lie further apart.
 CREATE OR REPLACE FUNCTION picsearch._shortlist_length(wanted integer, filtered boolean) RETURNS integer
-LANGUAGE sql IMMUTABLE RETURN wanted + wanted / 2 + CASE WHEN filtered THEN 50 ELSE 125 END;
+LANGUAGE sql IMMUTABLE RETURN wanted + wanted / 2 + CASE WHEN filtered THEN 75 ELSE 125 END;
 
 -- If all postings are read, the order is rough only for pictures written since the run.
 CREATE OR REPLACE FUNCTION picsearch._exact_length(wanted integer) RETURNS integer LANGUAGE sql IMMUTABLE
@@ -56,3 +56,6 @@ RETURN wanted + 15;
 
 -- So many pictures are tested against a filter for each place. If fewer pass, listing all that do costs less.
 CREATE OR REPLACE FUNCTION picsearch._tests_a_place() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 12;
+
+-- The run sums in 32-bit floats, so its score of a pair differs by up to so much from one that is worked out in SQL.
+CREATE OR REPLACE FUNCTION picsearch._float_error() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 2e-6;
