@@ -12,7 +12,7 @@ $$;
 
 -- The best pictures that pass, with their weight in those postings. Only the first few `entries` bring pictures in, and
 -- the lighter rest add to them, as in MaxScore (Turtle and Flood 1995). Ties go by key, as in a list.
-CREATE OR REPLACE FUNCTION picsearch._weighed(
+CREATE OR REPLACE FUNCTION picsearch._heaviest(
     s picsearch.subject, budget integer, entries integer, among integer[], predicate picsearch.predicate,
     wanted integer)
 RETURNS TABLE (picture integer, key text, size integer, weight double precision) LANGUAGE plpgsql STABLE
@@ -40,7 +40,7 @@ DECLARE
     length CONSTANT integer := picsearch._shortlist_length(wanted, predicate IS NOT NULL);
 BEGIN
     WHILE NOT small OR predicate IS NOT NULL LOOP
-        ids := ARRAY(SELECT picture FROM picsearch._weighed(
+        ids := ARRAY(SELECT picture FROM picsearch._heaviest(
             s, picsearch._shortlist_budget(wanted, among IS NOT NULL),
             picsearch._shortlist_entries(wanted, predicate IS NOT NULL), among, predicate, length));
         IF cardinality(ids) = length THEN
@@ -53,7 +53,7 @@ BEGIN
     -- All postings give a picture's whole weight. Over its norm, that is its score, unless the run pruned its links.
     SELECT array_agg(picture), array_agg(score) INTO ids, scores FROM (
         SELECT w.picture, CASE WHEN l.kept_terms IS NULL AND l.norm > 0 THEN least(w.weight / l.norm, 1) END AS score
-        FROM picsearch._weighed(s, NULL, NULL, among, NULL, length) w
+        FROM picsearch._heaviest(s, NULL, NULL, among, NULL, length) w
         LEFT JOIN picsearch._tag_list(s.run, w.picture) l ON true
         ORDER BY w.weight / coalesce(nullif(l.norm, 0), sqrt(1 + w.size)) DESC, w.key COLLATE "C"
         LIMIT picsearch._exact_length(wanted)) best;

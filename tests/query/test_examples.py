@@ -58,7 +58,7 @@ def test_sql_takes_one_key_or_several(sample, sample_url):
         "similar('orange-001')": sample.similar("orange-001"),
         "similar(picture => 'orange-001'::varchar, cutoff => 0.1)": sample.similar("orange-001", cutoff=0.1),
         "similar(NULL, tags => '{fruit}', unlike => '{boat-160}')": sample.similar(tags=["fruit"], unlike="boat-160"),
-        "similar(%(like)s::text[], 'look', unlike => %(unlike)s)": sample.similar(LIKE, "look", unlike=UNLIKE),
+        "similar(%(like)s::text[], 'both', unlike => %(unlike)s)": sample.similar(LIKE, unlike=UNLIKE),
         "search('orange', 'boat-160')": sample.search("orange", "boat-160"),
         "search('orange', %(like)s::text[], unlike => %(unlike)s)": sample.search("orange", LIKE, unlike=UNLIKE),
         "search('orange', '{}'::text[])": sample.search("orange"),

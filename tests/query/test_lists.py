@@ -87,7 +87,7 @@ def test_equal_pictures_all_come_in_the_order_of_their_keys(ps, count):
 
 def test_a_tenants_cutoff_is_set_among_its_own_pictures(ps):
     """The near copies that others have set a threshold that none of the tenant's own would reach."""
-    own = [Picture(f"own{n}", ["owl", f"a{n}", f"b{n}", f"c{n}"], attributes={"owner": 1}) for n in range(12)]
+    own = [Picture(f"own{n}", ["owl", "night", "moon", f"a{n}", f"b{n}"], attributes={"owner": 1}) for n in range(12)]
     ps.add([*own, *(replace(picture, attributes={}) for picture in tagged(300))])
     ps.add(Picture(f"other{n}", own[n % 12].tags) for n in range(600))
     ps.recompute()
