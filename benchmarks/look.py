@@ -1,6 +1,6 @@
-"""Search by look beside its peers: quality, signing speed and the cell index.
+"""Search by look beside its peers: quality and signing speed.
 
-python benchmarks/look.py DATA [--model facebook/dinov2-small] [--parts quality speed index]
+python benchmarks/look.py DATA [--model facebook/dinov2-small] [--parts quality speed]
 """
 
 import argparse
@@ -13,14 +13,13 @@ from pathlib import Path
 import imagehash
 import numpy as np
 from common import QUERIES, cpu_timed, judge, labels_of, pictures_of, precision_at_10, timed
+from models import cached_embeddings
 from PIL import Image
-from synthetic import made_up_features, real_features
 
 from picsearch.evaluation.measures import MAP_DEPTH, average_precision
-from picsearch.visual import cells
-from picsearch.visual.codes import Projection
 from picsearch.visual.decode import decode
-from picsearch.visual.embedding import Embedder
+from picsearch.visual.embedding import embedder
+from picsearch.visual.encoder import FEATURES, Encoder
 from picsearch.visual.signatures import Signatures, sign
 
 
@@ -40,15 +39,15 @@ def quality(folder: Path, measure: Callable, model: str | None) -> None:
     } | {
         "hash16": np.array([each.hash16 for each in signed])[:, None] >> np.arange(16) & 1,
         "descriptor, cosine": np.array([each.descriptor for each in signed]),
-        "code, seeded": signs(Projection.seeded(features.shape[1]).encode(features)),
-        "code, learned": signs(Projection.fit(features).encode(features)),
+        "code, seeded": signs(Encoder.seeded(FEATURES, features.shape[1]).projection.encode(features)),
+        "code, learned": signs(Encoder.fit(FEATURES, features).projection.encode(features)),
     }
     if model:
-        embedder = Embedder(model)
-        embeddings = embedder.embed([decode(path, embedder.side).pixels for path in paths])
+        with cached_embeddings():
+            embeddings = embedder(model).embed([decode(path, embedder(model).side).pixels for path in paths])
         vectors |= {
             "model, exact cosine": embeddings,
-            "model, code": signs(Projection.fit(embeddings).encode(embeddings)),
+            "model, code": signs(Encoder.fit(model, embeddings).projection.encode(embeddings)),
         }
     labels = labels_of(folder, keys)
     for name, each in vectors.items():
@@ -104,34 +103,12 @@ def speed(folder: Path) -> None:
         )
 
 
-def index(codes: np.ndarray, queries: np.ndarray) -> None:
-    """Print what the cells cost to build, and what a query that is not stored reads and finds."""
-    centroids, fitting = cpu_timed(cells.fit_cells, codes)
-    cell, assigning = cpu_timed(cells.assign, codes, centroids)
-    probes, calibrating = cpu_timed(cells.calibrate, codes, centroids, cell)
-    _, listing = cpu_timed(cells.nearest, codes, centroids, cell, probes, 50)
-    recalls, reads = [], []
-    for query in queries:
-        probed = np.isin(cell, distances(query, centroids).argsort(kind="stable")[:probes])
-        recalls.append(probed[distances(query, codes).argsort(kind="stable")[:20]].mean())
-        reads.append((len(centroids) + probed.sum()) / len(codes))
-    print(
-        f"{len(codes):,} codes: {len(centroids)} cells, {probes} probes, recall@20 {np.mean(recalls):.3f}, "
-        f"reads {np.mean(reads):.1%} of a scan; index {fitting + assigning + calibrating:.1f} s, lists {listing:.1f} s"
-    )
-
-
-def distances(query: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Hamming distances, by a scan."""
-    return np.bitwise_count(codes.view(np.uint64) ^ query.view(np.uint64)).sum(axis=1, dtype=np.uint16)
-
-
 def main() -> None:
     """Run the parts that were asked for."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds holidays/ and corel5k/")
     parser.add_argument("--model", help="also measure this model's embeddings")
-    parts = ["quality", "speed", "index"]
+    parts = ["quality", "speed"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
     if "quality" in options.parts:
@@ -139,11 +116,6 @@ def main() -> None:
         quality(options.data / "corel5k", precision_at_10, options.model)
     if "speed" in options.parts:
         speed(options.data / "holidays")
-    if "index" in options.parts:
-        blocks = list(made_up_features(real_features(options.data / "corel5k"), 250_500, seed=0))
-        queries, codes = np.split(np.concatenate(list(map(Projection.fit(blocks[0]).encode, blocks))), [500])
-        for count in (62_500, 250_000):
-            index(codes[:count], queries)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ import picsearch
 from picsearch.database.drivers import Driver
 from picsearch.database.session import Session
 from picsearch.visual.decode import decode
-from picsearch.visual.extractor import FEATURES, vector_type
+from picsearch.visual.encoder import FEATURES, vector_type
 from picsearch.visual.signatures import sign
 
 # What a host would build for itself, with every index that its queries could want.

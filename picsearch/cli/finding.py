@@ -55,6 +55,14 @@ def similar(client: Client, as_json: bool, tags: tuple[str, ...], **given: Any) 
     _print(client.similar(tags=tags or None, **given), as_json)
 
 
+@mirrors(Client.encode)
+@options.words("text", required=False)
+@click.option("--image", metavar="FILE", help="Encode a picture in place of a text.")
+def encode(client: Client, text: str, **given: Any) -> None:
+    """Print a text or a picture as SQL's search takes it."""
+    click.echo(client.encode(text or None, **given))
+
+
 @mirrors(Client.similar_classic)
 @click.argument("key")
 @options.iterations

@@ -72,7 +72,7 @@ def index(
 
 def _load_model(model: str | PathLike[str]) -> str:
     """The name that the collection remembers a model by, once it is known to load."""
-    from picsearch.visual.extractor import embedder
+    from picsearch.visual.embedding import embedder
 
     name = str(Path(model).resolve()) if Path(model).is_dir() else os.fspath(model)
     embedder(name)

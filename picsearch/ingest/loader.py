@@ -13,7 +13,7 @@ from picsearch.database.session import Session
 from picsearch.ingest.readers.manifest import Pictures
 from picsearch.picture import KEEP, Picture
 from picsearch.progress import Progress
-from picsearch.query.pictures import extractor
+from picsearch.query.encoding import extractor
 from picsearch.results import Report
 from picsearch.stamps import stamp
 

@@ -4,7 +4,18 @@ from collections.abc import Mapping
 from copy import copy
 from typing import Any, Self
 
-from picsearch.query import arguments, browsing, duplicates, expansion, keywords, pictures, runs, searching, similarity
+from picsearch.query import (
+    arguments,
+    browsing,
+    duplicates,
+    encoding,
+    expansion,
+    keywords,
+    pictures,
+    runs,
+    searching,
+    similarity,
+)
 from picsearch.query.call import Call
 from picsearch.query.tenants import Tenancy
 
@@ -29,6 +40,7 @@ class Calls:
     tag_weights = Call(browsing.tag_weights)
 
     search = Call(searching.search)
+    encode = Call(encoding.encode)
     similar = Call(similarity.similar)
     expand = Call(expansion.expand)
     classes = Call(expansion.classes)

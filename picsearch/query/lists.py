@@ -1,26 +1,15 @@
 """What all ranked lists share."""
 
-import json
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from picsearch.database.statements import Statement, Steps
-from picsearch.picture import ImageSource, Key
+from picsearch.picture import Key
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where, optional_text, text
-from picsearch.query.pictures import extractor
 from picsearch.results import Hit, Results
 
 Keys = Key | Iterable[Key]
-
-
-def look_of(image: ImageSource | None, embedding: Iterable[float] | None) -> Steps[str | None]:
-    """The signatures of a picture that is not stored, as JSON."""
-    if image is None and embedding is None:
-        return None
-    extracting = yield from extractor()
-    return json.dumps((yield partial(extracting.subject, image, embedding)))
 
 
 def keys_of(keys: Keys | None) -> list[str] | None:

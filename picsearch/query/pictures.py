@@ -5,17 +5,14 @@ import struct
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from picsearch.database.statements import Statement, Steps
 from picsearch.errors import InputError
 from picsearch.picture import KEEP, Keep, Key, Picture
 from picsearch.query import arguments
 from picsearch.query.arguments import Where, optional_text, storable, text, texts
-from picsearch.query.tenants import Shared
-
-if TYPE_CHECKING:
-    from picsearch.visual.extractor import Extractor
+from picsearch.query.encoding import extractor
 
 
 def add(pictures: Iterable[Picture]) -> Steps[None]:
@@ -74,18 +71,6 @@ def get(key: Key) -> Steps[Picture]:
         embedding=row["hex"] and [number for (number,) in struct.iter_unpack("<f", bytes.fromhex(row["hex"]))],
         hierarchies=tuple(map(tuple, row["hierarchies"] or ())),
     )
-
-
-def extractor(model: str | None = None) -> Steps["Extractor"]:
-    """What makes signatures that compare with the collection's."""
-    from picsearch.visual.extractor import Extractor
-
-    [row] = yield Shared(
-        "SELECT picsearch._setting('model') AS model, (SELECT json_agg(newest) FROM ("
-        "SELECT DISTINCT ON (space) space, version, encode(weights, 'hex') AS weights "
-        "FROM picsearch.projections ORDER BY space, version DESC) newest) AS projections"
-    )
-    return Extractor(model or row["model"], row["projections"] or [])
 
 
 def _write(call: str, *parameters: Any) -> Steps[int]:

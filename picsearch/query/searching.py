@@ -8,8 +8,9 @@ from picsearch.errors import InputError
 from picsearch.picture import ImageSource
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where
+from picsearch.query.encoding import look_of
 from picsearch.query.keywords import did_you_mean
-from picsearch.query.lists import Keys, comparison, fetch_page, keys_of, look_of
+from picsearch.query.lists import Keys, comparison, fetch_page, keys_of
 from picsearch.results import Results
 
 

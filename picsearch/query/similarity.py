@@ -7,7 +7,8 @@ from picsearch.database.statements import Statement, Steps
 from picsearch.picture import ImageSource, Key
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where, texts
-from picsearch.query.lists import Keys, comparison, fetch_page, keys_of, look_of
+from picsearch.query.encoding import look_of
+from picsearch.query.lists import Keys, comparison, fetch_page, keys_of
 from picsearch.results import Explanation, Results, TagPair
 
 

@@ -1,4 +1,4 @@
-"""The stage that finds each picture's nearest by code."""
+"""The stage that finds each picture's nearest by look."""
 
 from dataclasses import dataclass, field
 
@@ -9,13 +9,12 @@ from picsearch.database.binary import lists
 from picsearch.database.snapshot import Graph
 from picsearch.graph import Similarity
 from picsearch.graph.pairs import pair_sums
-from picsearch.recompute.code_index import fit_index, read_index
+from picsearch.recompute.code_index import Space, fit_space, read_space
 from picsearch.recompute.job import Job
-from picsearch.visual import cells
 from picsearch.visual.codes import BITS
-from picsearch.visual.extractor import FEATURES
+from picsearch.visual.index import nearest
 
-SPACES = "SELECT space, count(*) FROM picsearch.vectors GROUP BY space HAVING count(*) > 1 ORDER BY space = %s, space"
+SPACES = "SELECT space, count(*) FROM picsearch.vectors GROUP BY space ORDER BY picsearch._space_order(space)"
 
 
 @dataclass(frozen=True)
@@ -25,30 +24,37 @@ class Looks:
     spaces: np.ndarray  # a number for each space, or -1; codes compare only within one
     codes: np.ndarray
     neighbours: np.ndarray  # rows, padded with -1
-    distances: np.ndarray  # in bits
+    distances: np.ndarray  # in bits: 512 times what the score lacks of 1
     projections: dict[int, tuple[str, int]] = field(default_factory=dict)  # each number's space and version
 
 
-def by_look(job: Job, graph: Graph, links: csr_array, similarity: Similarity) -> Looks:
-    """Store each picture's list by look. Embeddings come before features, as in SQL's _subject."""
-    count, top = len(graph.ids), job.settings.top
-    spaces = job.session.rows(SPACES, [FEATURES])
-    padding = np.full((2, count, top if spaces else 0), -1, np.int32)
-    looks = Looks(np.full(count, -1), np.zeros((count, BITS // 8), np.uint8), padding[0], padding[1])
-    for number, (space, size) in enumerate(spaces):
+def read_spaces(job: Job, graph: Graph) -> list[Space]:
+    """Each kind of vector that pictures have, the best first, with a projection that fits it."""
+    spaces = []
+    for name, size in job.session.rows(SPACES):
         with job.stage("codes"):
-            index = read_index(job.session, graph, space, size) or fit_index(job, graph, space)
-        unlisted = looks.spaces[index.rows] < 0
-        if not unlisted.any():
+            spaces.append(read_space(job.session, graph, name, size) or fit_space(job, graph, name))
+    return [space for space in spaces if space]
+
+
+def by_look(job: Job, graph: Graph, spaces: list[Space], links: csr_array, similarity: Similarity) -> Looks:
+    """Store each picture's list by look, in the first space where it has another picture to compare with."""
+    count, top = len(graph.ids), job.settings.top
+    shape = count, top if spaces else 0
+    codes = np.zeros((count, BITS // 8), np.uint8)
+    looks = Looks(np.full(count, -1), codes, np.full(shape, -1, np.int32), np.full(shape, -1, np.float32))
+    for number, space in enumerate(spaces):
+        unlisted = looks.spaces[space.rows] < 0
+        if len(space.rows) < 2 or not unlisted.any():
             continue
         with job.stage("look"):
-            places, distances = cells.nearest(index.codes, index.centroids, index.cells, index.probes, top, job.map)
-        rows = index.rows[unlisted]
-        looks.projections[number] = space, index.version
+            places, scores = nearest(space.index, space.efforts, top, job.map)
+        rows = space.rows[unlisted]
+        looks.projections[number] = space.name, space.version
         looks.spaces[rows] = number
-        looks.codes[rows] = index.codes[unlisted]
-        looks.distances[rows] = distances[unlisted]
-        looks.neighbours[rows] = np.where(places >= 0, index.rows[places], -1)[unlisted]
+        looks.codes[rows] = space.index.codes[unlisted]
+        looks.distances[rows] = np.where(places >= 0, (1 - scores) * BITS, -1)[unlisted]
+        looks.neighbours[rows] = np.where(places >= 0, space.rows[places], -1)[unlisted]
     if looks.projections:
         with job.stage("look"):
             _store(job, graph, links, similarity, looks)

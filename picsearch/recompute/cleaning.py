@@ -28,6 +28,6 @@ def clean(database: Database) -> None:
             session.execute(f"DELETE FROM picsearch.{table} WHERE run IS DISTINCT FROM (SELECT picsearch._live())")
         session.execute(OLD_CODES)
         session.execute("SELECT picsearch._forget_terms()")
-        for table in ("cells", "projections"):
+        for table in ("cells", "efforts", "projections"):
             session.execute(OLD_PROJECTIONS.format(table))
     database.vacuum(*tables, "changes", "codes", "links", "postings", analyze=False)

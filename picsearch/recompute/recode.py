@@ -6,8 +6,7 @@ import numpy as np
 
 from picsearch.blocks import batches
 from picsearch.database.database import Database
-from picsearch.visual.codes import Projection
-from picsearch.visual.extractor import bits, vector_type
+from picsearch.visual.encoder import Encoder, vector_type
 
 BATCH = 256  # pictures that are locked at once, which their writers wait for
 NEWEST = "SELECT DISTINCT ON (space) space, version, weights FROM picsearch.projections ORDER BY space, version DESC"
@@ -26,12 +25,6 @@ DELETE FROM picsearch.codes WHERE ctid = ANY (ARRAY(
 """
 LOCK = "SELECT id FROM picsearch.pictures WHERE id = ANY (%s) FOR NO KEY UPDATE SKIP LOCKED"
 VECTORS = "SELECT picture, vector FROM picsearch.vectors WHERE picture = ANY (%s) AND space = %s"
-STORE = """
-INSERT INTO picsearch.codes (picture, space, version, cell, code)
-SELECT picture, %(space)s, %(version)s, (picsearch._nearest_cells(%(space)s, %(version)s, code, 1))[1], code
-FROM json_populate_recordset(NULL::picsearch.codes, %(codes)s)
-ON CONFLICT (picture, space, version) DO UPDATE SET (cell, code) = (excluded.cell, excluded.code)
-"""
 
 
 def recode(database: Database) -> None:
@@ -48,6 +41,6 @@ def recode(database: Database) -> None:
                 locked = [picture for (picture,) in session.rows(LOCK, [batch])]
                 if rows := session.rows(VECTORS, [locked, space]):
                     vectors = [np.frombuffer(vector, vector_type(space)) for _, vector in rows]
-                    coded = zip(rows, Projection.from_bytes(weights).encode(vectors), strict=True)
-                    codes = [{"picture": picture, "code": bits(code)} for (picture, _), code in coded]
-                    session.execute(STORE, ours | {"codes": json.dumps(codes)})
+                    coded = zip(rows, Encoder.from_bytes(weights).stored(np.array(vectors)), strict=True)
+                    codes = [code | ours | {"picture": picture} for (picture, _), code in coded]
+                    session.execute("SELECT picsearch._write_codes(%s)", [json.dumps(codes)])

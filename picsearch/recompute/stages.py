@@ -2,7 +2,7 @@
 
 from picsearch.database.snapshot import read_graph
 from picsearch.recompute.by_keyword import by_keyword
-from picsearch.recompute.by_look import by_look
+from picsearch.recompute.by_look import by_look, read_spaces
 from picsearch.recompute.by_tags import by_tags, kept_links
 from picsearch.recompute.copies import find_copies
 from picsearch.recompute.job import Job
@@ -16,7 +16,8 @@ def run_stages(job: Job) -> None:
     job.counts |= {"pictures": len(graph.ids), "tags": len(graph.tags), "links": graph.links.nnz}
     links = kept_links(job, graph)
     similarity = by_tags(job, graph, links)
-    looks = by_look(job, graph, links, similarity)
+    spaces = read_spaces(job, graph)
+    looks = by_look(job, graph, spaces, links, similarity)
     gather_statistics(job, similarity, looks)
     by_keyword(job, graph, looks)
     find_copies(job, graph)

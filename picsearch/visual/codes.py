@@ -1,7 +1,7 @@
 """Vectors of any size into 512-bit codes, whose Hamming distance follows the vectors' angle."""
 
-import io
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,11 +12,50 @@ from picsearch.errors import InputError
 BITS = 512
 MAX_SIZE = 8192  # numbers in a vector: above any picture model's, and learning takes the cube of it
 FEW, SAMPLE = 16, 10_000  # vectors to learn from: fewer do worse than none, and more do no better
-DIRECTIONS = 128  # principal directions kept: four bits each
-SPREAD = 12  # the greatest ratio of variances left between them: histograms need much whitening, embeddings little
+DIRECTIONS = 128  # principal directions kept, at the least: four bits each
+HELD = 0.975  # of the variance of embeddings, by their directions: a word's best pictures differ in lesser ones too
+SPREAD = 12  # the greatest ratio of variances left between them: histograms need much whitening
+EMBEDDING_SPREAD = 300  # their cosine has none, but one direction must not take all the bits
 ROUNDS = 15  # of iterative quantisation
+RIDGE = 0.01  # keeps the decoder finite where two hyperplanes coincide
 UNIT = 2**24  # a vector's length once it is rounded to whole numbers
 BLOCK = 4096  # vectors encoded at once, to bound memory
+
+
+@dataclass(frozen=True, eq=False)
+class Spread:
+    """A sample of some vectors at length 1, and its principal directions, the greatest last."""
+
+    mean: np.ndarray
+    centred: np.ndarray
+    variances: np.ndarray
+    axes: np.ndarray
+
+    @classmethod
+    def of(cls, vectors: ArrayLike) -> Self:
+        """Sample at random, the same each time."""
+        rows = _rows(vectors)
+        sample = unit(rows[np.random.default_rng(0).permutation(len(rows))[:SAMPLE]])
+        mean = sample.mean(axis=0)
+        centred = sample - mean
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        return cls(mean, centred, variances.clip(0), axes)
+
+    @property
+    def floored(self) -> np.ndarray:
+        """The variances, raised a little, or a direction that the sample lacks would outweigh all others."""
+        return self.variances + self.variances.mean() / 10 + UNIT**-2
+
+    def directions(self) -> int:
+        """How many hold most of the variance."""
+        held = np.searchsorted(self.variances[::-1].cumsum(), HELD * self.variances.sum())
+        return int(np.clip(held, DIRECTIONS, BITS))
+
+    def whitening(self, directions: int, ratio: float) -> np.ndarray:
+        """The leading directions as columns, each scaled by the power of its variance that puts them within a ratio."""
+        variances = self.floored[-directions:]
+        kept = np.log(ratio) / np.log(max(variances[-1] / variances[0], ratio))
+        return self.axes[:, -directions:] * variances ** ((kept - 1) / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,41 +77,36 @@ class Projection:
         return cls._through(np.zeros(size), _random_frame(size))
 
     @classmethod
-    def fit(cls, vectors: ArrayLike) -> Self:
+    def fit(cls, spread: Spread, embeddings: bool) -> Self:
         """Learn hyperplanes through the vectors' mean, in their partly whitened principal directions."""
-        rows = _rows(vectors)
-        if len(rows) < FEW:
-            return cls.seeded(rows.shape[1])
-        sample = _unit(rows[np.random.default_rng(0).permutation(len(rows))[:SAMPLE]])
-        mean = sample.mean(axis=0)
-        centred = sample - mean
-        basis = _principal_directions(centred)
-        return cls._through(mean, basis @ _rotation(_unit(centred @ basis)))
+        basis = spread.whitening(*((spread.directions(), EMBEDDING_SPREAD) if embeddings else (DIRECTIONS, SPREAD)))
+        return cls._through(spread.mean, basis @ _rotation(unit(spread.centred @ basis)))
 
     def encode(self, vectors: ArrayLike) -> np.ndarray:
         """The codes as uint8[n, 64], first bit leftmost."""
         rows = _rows(vectors)
         if rows.shape[1] != self.size:
             raise InputError(f"expected vectors of {self.size} numbers, not {rows.shape[1]}; use one source for all")
-        normals = self.normals.astype(np.float64)
         codes = np.empty((len(rows), BITS // 8), np.uint8)
         for start in range(0, len(rows), BLOCK):
-            whole = np.rint(_unit(rows[start : start + BLOCK]) * UNIT)
-            codes[start : start + BLOCK] = np.packbits(whole @ normals > self.offsets, axis=1)
+            whole = np.rint(unit(rows[start : start + BLOCK]) * UNIT)
+            codes[start : start + BLOCK] = np.packbits(whole @ self._normals > self.offsets, axis=1)
         return codes
 
-    def to_bytes(self) -> bytes:
-        """Two arrays in NumPy's own format, one after the other."""
-        buffer = io.BytesIO()
-        np.save(buffer, self.normals)
-        np.save(buffer, self.offsets)
-        return buffer.getvalue()
+    def decoder(self, spread: Spread) -> np.ndarray:
+        """[BITS, size]: from a code's signs to the least-squares guess of its centred vector, at some scale.
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        """The inverse of `to_bytes`."""
-        buffer = io.BytesIO(data)
-        return cls(np.load(buffer, allow_pickle=False), np.load(buffer, allow_pickle=False))
+        It takes the vectors for Gaussian, whose signs correlate by the arcsine law, so few of them are not overfitted.
+        """
+        roots = spread.axes * np.sqrt(spread.floored)
+        normals = unit(self.normals.T @ roots)
+        correlations = np.arcsin((normals @ normals.T).clip(-1, 1))
+        decoder = np.linalg.solve(correlations + RIDGE * np.eye(BITS), normals @ roots.T)
+        return decoder / np.abs(decoder).max()
+
+    @cached_property
+    def _normals(self) -> np.ndarray:
+        return self.normals.astype(np.float64)
 
     @classmethod
     def _through(cls, point: np.ndarray, normals: np.ndarray) -> Self:
@@ -96,22 +130,13 @@ def _check_size(size: int) -> None:
         raise InputError(f"a vector has {size:,} numbers; give between 1 and {MAX_SIZE:,}")
 
 
-def _unit(rows: np.ndarray) -> np.ndarray:
+def unit(rows: np.ndarray) -> np.ndarray:
     """Rows of length 1, in float64. A row of zeros stays one."""
     rows = np.ascontiguousarray(rows, dtype=np.float64)
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
     if not np.isfinite(lengths).all():
         raise InputError("a vector holds NaN or infinity; give finite numbers")
     return rows / np.where(lengths > 0, lengths, 1)
-
-
-def _principal_directions(centred: np.ndarray) -> np.ndarray:
-    """The leading directions as columns, each scaled by the power of its variance that brings them within SPREAD."""
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-    floor = variances.mean() / 10 + UNIT**-2  # or a direction that the sample lacks would outweigh all others
-    variances = variances[-DIRECTIONS:] + floor
-    kept = np.log(SPREAD) / np.log(max(variances[-1] / variances[0], SPREAD))
-    return axes[:, -DIRECTIONS:] * variances ** ((kept - 1) / 2)
 
 
 def _rotation(points: np.ndarray) -> np.ndarray:

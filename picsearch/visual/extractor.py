@@ -3,12 +3,12 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -16,28 +16,23 @@ from PIL import Image
 from picsearch.errors import InputError, UnreadablePicture
 from picsearch.picture import KEEP, ImageSource, Picture
 from picsearch.stamps import stamp
-from picsearch.visual.codes import Projection
+from picsearch.visual.codes import MAX_SIZE
 from picsearch.visual.decode import decode
-from picsearch.visual.embedding import Embedder
+from picsearch.visual.embedding import LEAST_SIDE, embedder
+from picsearch.visual.encoder import FEATURES, Encoder, model_space, vector_type
 from picsearch.visual.fingerprint import fingerprint
 from picsearch.visual.signatures import sign
 
-FEATURES = "features"
-MAX_EMBEDDING = 8192  # numbers; fitting a projection takes the cube of this in time
 BATCH = 256  # pictures whose pixels are held at once
-
-embedder = cache(Embedder)
-seeded = cache(Projection.seeded)
+RECENT_TEXTS = 4096  # whose embeddings a process keeps: a few kB each
 
 
-def vector_type(space: str) -> str:
-    """How the vectors of a space are stored."""
-    return "<f2" if space == FEATURES else "<f4"
+class Fitted(NamedTuple):
+    """A space's newest projection."""
 
-
-def bits(code: np.ndarray) -> str:
-    """A packed code as PostgreSQL reads a bit string."""
-    return "x" + code.tobytes().hex()
+    version: int
+    digest: str | None
+    encoder: Encoder
 
 
 @dataclass
@@ -53,19 +48,15 @@ class _Signed:
 class Extractor:
     """Makes signatures with a collection's model, and codes with its newest projections."""
 
-    def __init__(self, model: str | None, projections: Iterable[dict[str, Any]]) -> None:
-        self.model = model
-        self._projections = {
-            row["space"]: (row["version"], Projection.from_bytes(bytes.fromhex(row["weights"]))) for row in projections
-        }
+    def __init__(self, model: str | None, fitted: Mapping[str, Fitted]) -> None:
+        self.model, self._fitted = model, fitted
 
     def looks(self, pictures: Sequence[Picture], failed: dict[str, str] | None = None) -> list[dict[str, Any]]:
         """The rows for SQL's _write_looks. An unreadable picture raises, or else goes into `failed` and has no row."""
         rows = []
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             for start in range(0, len(pictures), BATCH):
-                side = embedder(self.model).side if self.model else 256
-                batch = list(pool.map(partial(self._sign, side), pictures[start : start + BATCH]))
+                batch = list(pool.map(self._sign, pictures[start : start + BATCH]))
                 for signed in batch:
                     if signed.error and failed is None:
                         raise UnreadablePicture(f"{signed.row['key']}: {signed.error}") from signed.error
@@ -78,13 +69,36 @@ class Extractor:
         return rows
 
     def subject(self, image: ImageSource | None, embedding: Any) -> dict[str, Any]:
-        """The `look` of SQL's _subject."""
-        [row] = self.looks([Picture("The image", image=image, embedding=embedding)])
-        signatures = row["image"] or {}
-        codes = [{name: vector[name] for name in ("space", "version", "code")} for vector in row["vectors"]]
+        """The `look` that SQL searches by."""
+        signed = self._sign(Picture("The image", image=image, embedding=embedding))
+        if signed.error:
+            raise UnreadablePicture(f"The image: {signed.error}") from signed.error
+        self._embed([signed] if signed.pixels else [])
+        signatures = signed.row["image"] or {}
+        codes = [self._query(space, vector) for space, vector in signed.vectors.items()]
         return {"hash16": signatures.get("hash16"), "descriptor": signatures.get("descriptor"), "codes": codes}
 
-    def _sign(self, side: int, picture: Picture) -> _Signed:
+    def description(self, text: str) -> dict[str, Any]:
+        """The `encoded` that SQL searches by."""
+        if not self.model:
+            raise InputError("The collection has no model to read a text with. Index it with a picture-and-text model.")
+        return self._query(model_space(self.model), _text_vector(self.model, " ".join(text.lower().split())))
+
+    def stored(self, space: str, vectors: Sequence[np.ndarray]) -> list[dict[str, Any]]:
+        """Some vectors with their codes, as SQL's _write_vectors takes them."""
+        rows = np.array(vectors, vector_type(space))
+        version, _, encoder = self._fitted.get(space) or _seeded(space, rows.shape[1])
+        return [
+            {"space": space, "version": version, "vector": "\\x" + row.tobytes().hex(), **code}
+            for row, code in zip(rows, encoder.stored(rows), strict=True)
+        ]
+
+    def _query(self, space: str, vector: np.ndarray) -> dict[str, Any]:
+        version, digest, encoder = self._fitted.get(space) or _seeded(space, len(vector))
+        code = encoder.query(vector.astype(vector_type(space)))
+        return {"space": space, "version": version, "digest": digest, **code}
+
+    def _sign(self, picture: Picture) -> _Signed:
         signed = _Signed({"key": picture.key, "vectors": []})
         if picture.embedding is not KEEP:
             signed.row["embedding"] = picture.embedding is not None
@@ -96,7 +110,7 @@ class Extractor:
         elif picture.image is not KEEP:
             try:
                 source = _source(picture.image, self.model)
-                decoded = decode(picture.image, side)
+                decoded = decode(picture.image, embedder(self.model).side if self.model else LEAST_SIDE)
             except UnreadablePicture as error:
                 signed.error = error
                 return signed
@@ -115,7 +129,7 @@ class Extractor:
         if self.model and batch:
             vectors = embedder(self.model).embed([signed.pixels for signed in batch if signed.pixels])
             for signed, vector in zip(batch, vectors, strict=True):
-                signed.vectors[f"model:{self.model}"] = vector
+                signed.vectors[model_space(self.model)] = vector
 
     def _encode(self, batch: list[_Signed]) -> None:
         by_space = defaultdict(list)
@@ -123,12 +137,19 @@ class Extractor:
             for space in signed.vectors:
                 by_space[space].append(signed)
         for space, members in by_space.items():
-            vectors = np.array([signed.vectors[space] for signed in members], vector_type(space))
-            version, projection = self._projections.get(space) or (0, seeded(vectors.shape[1]))
-            for signed, vector, code in zip(members, vectors, projection.encode(vectors), strict=True):
-                signed.row["vectors"].append(
-                    {"space": space, "version": version, "vector": "\\x" + vector.tobytes().hex(), "code": bits(code)}
-                )
+            stored = self.stored(space, [signed.vectors[space] for signed in members])
+            for signed, row in zip(members, stored, strict=True):
+                signed.row["vectors"].append(row)
+
+
+@cache
+def _seeded(space: str, size: int) -> Fitted:
+    return Fitted(0, None, Encoder.seeded(space, size))
+
+
+@lru_cache(RECENT_TEXTS)
+def _text_vector(model: str, text: str) -> np.ndarray:
+    return embedder(model).embed_texts([text])[0]
 
 
 def _source(image: Any, model: str | None) -> dict[str, Any]:
@@ -146,6 +167,6 @@ def _embedding(picture: Picture) -> np.ndarray:
         vector = np.asarray(picture.embedding, np.float32)
     except (TypeError, ValueError):
         vector = np.empty(0, np.float32)
-    if vector.ndim != 1 or not 0 < len(vector) <= MAX_EMBEDDING or not np.isfinite(vector).all():
-        raise InputError(f"The embedding of {picture.key!r} must be a list of 1 to {MAX_EMBEDDING} finite numbers.")
+    if vector.ndim != 1 or not 0 < len(vector) <= MAX_SIZE or not np.isfinite(vector).all():
+        raise InputError(f"The embedding of {picture.key!r} must be a list of 1 to {MAX_SIZE} finite numbers.")
     return vector

@@ -5,13 +5,11 @@ CREATE OR REPLACE FUNCTION picsearch._refinable(keys text[], scores double preci
 RETURNS TABLE (key text, tags text[], projection text, code bit, cursor text, unseen boolean)
 LANGUAGE sql STABLE SET jit = off AS $$
     SELECT picsearch._check_limit(max_hits), picsearch._read_cursor(after);
-    SELECT h.key, picsearch._tags(p.terms, p.sizes), c.projection, c.code, h.cursor,
+    SELECT h.key, picsearch._tags(p.terms, p.sizes), c.space || '@' || c.version, c.code, h.cursor,
            picsearch._is_after(h.score, h.key, picsearch._read_cursor(after))
     FROM picsearch._hits(ARRAY(SELECT (NULL, key, score, NULL, NULL)::picsearch.ranked
                                FROM unnest(keys, scores) _ (key, score)), NULL) h
     JOIN picsearch.pictures p ON p.key = h.key
-    LEFT JOIN LATERAL (
-        SELECT space || '@' || version AS projection, code FROM picsearch.codes WHERE picture = p.id
-        ORDER BY space = 'features', space, version DESC LIMIT 1) c ON true
+    LEFT JOIN picsearch._first_code(p.id) c ON true
     ORDER BY h.score DESC, p.key;
 $$;

@@ -43,9 +43,7 @@ CREATE OR REPLACE VIEW picsearch.picture_hashes AS
 SELECT p.key AS picture, i.hash16, c.code, c.space || '@' || c.version AS projection, i.descriptor
 FROM picsearch.pictures p
 LEFT JOIN picsearch.images i ON i.picture = p.id
-LEFT JOIN LATERAL (
-    SELECT * FROM picsearch.codes WHERE picture = p.id ORDER BY space = 'features', space, version DESC LIMIT 1
-) c ON true
+LEFT JOIN picsearch._first_code(p.id) c ON true
 WHERE i.hash16 IS NOT NULL OR c.code IS NOT NULL;
 COMMENT ON VIEW picsearch.picture_hashes IS
     'Each picture''s signatures. Compare two codes only if their projection is the same';

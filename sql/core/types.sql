@@ -25,3 +25,19 @@ CREATE TYPE picsearch.predicate AS (
     covers jsonb,
     exact boolean
 );
+
+-- A vector to search by: see _as_look.
+CREATE TYPE picsearch.look AS (
+    space text COLLATE "C",
+    version integer,
+    code bit(512),
+    high_bits bit(512),  -- these two only of a far query, which is unlike any picture: see _code_distance
+    low_bits bit(512),
+    planes bit varying,  -- only of an embedding
+    width integer,  -- of a plane
+    scale double precision,
+    shift double precision,
+    chance double precision  -- the mean cosine of two pictures
+);
+
+CREATE TYPE picsearch.scored AS (picture integer, score double precision);

@@ -1,10 +1,5 @@
 -- Similarity by look, for each signature. All scores lie in [0, 1].
 
-CREATE OR REPLACE FUNCTION picsearch._code_similarity(a bit, b bit) RETURNS double precision
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT 1 - bit_count(a # b)::double precision / 512
-$$;
-
 -- The cosine of two hashes. Neither is all zeros: the eighth cell's bit is always set.
 CREATE OR REPLACE FUNCTION picsearch._hash_similarity(a bit, b bit) RETURNS double precision
 LANGUAGE sql IMMUTABLE AS $$
@@ -27,8 +22,7 @@ $$;
 -- Every picture that has the subject's signature, with its similarity. Callers narrow it down by `picture`.
 CREATE OR REPLACE FUNCTION picsearch._look_scores(s picsearch.subject)
 RETURNS TABLE (picture integer, score double precision) LANGUAGE sql STABLE AS $$
-    SELECT picture, picsearch._code_similarity(code, s.code) FROM picsearch.codes
-    WHERE s.signature = 'code' AND space = s.space AND version = s.version
+    SELECT * FROM picsearch._code_scores(s.look) WHERE s.signature = 'code'
     UNION ALL
     SELECT picture, picsearch._hash_similarity(hash16, s.hash16) FROM picsearch.images
     WHERE s.signature = 'hash16' AND hash16 IS NOT NULL
@@ -40,28 +34,20 @@ RETURNS TABLE (picture integer, score double precision) LANGUAGE sql STABLE AS $
     SELECT * FROM picsearch._semantic_scores(s) WHERE s.signature = 'semantic'
 $$;
 
--- The pictures that look most like a subject. Codes over the whole collection are read from the nearest cells, and
--- everything else is scanned. All that tie for the last place are kept, so that their keys can decide.
-CREATE OR REPLACE FUNCTION picsearch._lookalikes(s picsearch.subject, among integer[], predicate picsearch.predicate, wanted integer)
+-- The pictures that look most like a subject. All that tie for the last place are kept, so that their keys can decide.
+CREATE OR REPLACE FUNCTION picsearch._lookalikes(
+    s picsearch.subject, among integer[], predicate picsearch.predicate, wanted integer)
 RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    -- A sort that must keep ties cannot drop rows as it goes. Codes seldom tie, so a margin serves for them.
-    sorted CONSTANT integer := CASE WHEN s.signature = 'code' AND predicate IS NULL THEN wanted + 100 END;
-    probed integer[];
 BEGIN
-    IF among IS NULL AND s.signature = 'code' THEN
-        probed := picsearch._nearest_cells(s.space, s.version, s.code, (1 + wanted / 1000) * (
-            SELECT probes FROM picsearch.projections WHERE space = s.space AND version = s.version));
+    IF s.signature = 'code' THEN
+        RETURN ARRAY(SELECT picture FROM unnest(picsearch._nearest(s.look, among, predicate, wanted)));
     END IF;
     RETURN ARRAY(
         SELECT picture FROM (
-            SELECT picture, picsearch._code_similarity(code, s.code) AS score FROM picsearch.codes
-            WHERE probed IS NOT NULL AND space = s.space AND version = s.version AND cell = ANY (probed)
-            UNION ALL
             SELECT * FROM picsearch._look_scores(s) WHERE among IS NOT NULL AND picture = ANY (among)
             UNION ALL
-            SELECT * FROM picsearch._look_scores(s) WHERE among IS NULL AND probed IS NULL
-            ORDER BY score DESC, picture LIMIT sorted) nearest
+            SELECT * FROM picsearch._look_scores(s) WHERE among IS NULL
+            ORDER BY score DESC) scanned
         WHERE EXISTS (SELECT FROM picsearch._passing(picture, predicate))
         ORDER BY score DESC FETCH FIRST (wanted) ROWS WITH TIES);
 END $$;
@@ -74,20 +60,34 @@ LANGUAGE sql STABLE AS $$
         AND NOT EXISTS (SELECT FROM picsearch.changes WHERE picture = s.picture AND run IS NULL AND kind = 'look')
 $$;
 
--- A subject with its signature: a stored picture's, or that in `look`, which is
--- {hash16, descriptor, codes: [{space, version, code}]}.
+-- Whether a space has a picture to compare with, other than this one.
+CREATE OR REPLACE FUNCTION picsearch._has_others(in_space text, in_version integer, own integer)
+RETURNS TABLE (has boolean) LANGUAGE sql STABLE AS $$
+    SELECT true FROM picsearch.codes WHERE (space, version) = (in_space, in_version) AND picture IS DISTINCT FROM own
+    ORDER BY cell LIMIT 1
+$$;
+
+-- A subject with its signature: a stored picture's, or that in `look`, which is what Python's encode() gives.
 CREATE OR REPLACE FUNCTION picsearch._with_look(s picsearch.subject, look jsonb) RETURNS picsearch.subject
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     IF s.signature IN ('code', 'semantic') THEN
-        -- Embeddings come before features, if another picture has one to compare with.
-        SELECT c.space, c.version, c.code INTO s.space, s.version, s.code FROM (
-            SELECT * FROM picsearch.codes WHERE picture = s.picture
-            UNION ALL SELECT * FROM jsonb_populate_recordset(NULL::picsearch.codes, look -> 'codes')) c
-        WHERE (SELECT true FROM picsearch.codes other WHERE (other.space, other.version) = (c.space, c.version)
-                   AND other.picture IS DISTINCT FROM s.picture ORDER BY other.cell LIMIT 1)
-        -- After a rollback, the live run's classes may be older than the newest projection.
-        ORDER BY c.space = 'features', c.space, s.signature = 'semantic' AND c.version > s.run, c.version DESC LIMIT 1;
+        IF look IS NULL THEN
+            s.look := picsearch._as_look((
+                SELECT c FROM picsearch.codes c, picsearch._has_others(space, version, picture)
+                WHERE picture = s.picture
+                -- After a rollback, the live run's classes may be older than the newest projection.
+                ORDER BY picsearch._space_order(space), s.signature = 'semantic' AND version > s.run, version DESC
+                LIMIT 1));
+        ELSE
+            s.look := (
+                SELECT l FROM jsonb_array_elements(look -> 'codes') given, picsearch._given_look(given) l,
+                    picsearch._has_others(space, version, NULL)
+                ORDER BY picsearch._space_order(space) LIMIT 1);
+        END IF;
+        s.space := (s.look).space;
+        s.version := (s.look).version;
+        s.code := (s.look).code;
     ELSE
         SELECT i.hash16, i.descriptor INTO s.hash16, s.descriptor FROM (
             SELECT * FROM picsearch.images WHERE picture = s.picture

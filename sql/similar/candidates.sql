@@ -22,7 +22,6 @@ DECLARE
     mode CONSTANT text := (subjects[1]).mode;
     s picsearch.subject := subjects[1];
     scores real[];
-    nearest integer[];
 BEGIN
     IF mode = 'both' OR cardinality(subjects) > 1 THEN
         wanted := wanted + picsearch._blend_margin();
@@ -39,10 +38,6 @@ BEGIN
     END IF;
     FOREACH s IN ARRAY subjects LOOP
         CONTINUE WHEN s.unwanted OR mode = 'tags' OR NOT picsearch._has_look(s);
-        nearest := picsearch._lookalikes(s, among, predicate, wanted);
-        IF among IS NULL AND cardinality(nearest) < wanted THEN  -- more may lie beyond the nearest cells
-            nearest := picsearch._lookalikes(s, picsearch._all_passing(predicate), NULL, wanted);
-        END IF;
-        ids := ARRAY(SELECT DISTINCT unnest(ids || nearest));
+        ids := ARRAY(SELECT DISTINCT unnest(ids || picsearch._lookalikes(s, among, predicate, wanted)));
     END LOOP;
 END $$;

@@ -14,7 +14,9 @@ BEGIN
             FROM picsearch._tfidf_vectors(s.run, CASE WHEN s.mode <> 'look' THEN ids END) GROUP BY picture
         ) vectors (id, terms, weights) USING (id) ORDER BY place
     LOOP
-        s.code := (SELECT code FROM picsearch.codes WHERE (picture, space, version) = (s.picture, s.space, s.version));
+        s.look := picsearch._as_look((
+            SELECT c FROM picsearch.codes c WHERE (picture, space, version) = (s.picture, s.space, s.version)));
+        s.code := (s.look).code;
         SELECT hash16, descriptor INTO s.hash16, s.descriptor FROM picsearch.images WHERE picture = s.picture;
         peers := peers || s;
     END LOOP;
@@ -53,7 +55,7 @@ DECLARE
     joined varbit;
     peers picsearch.subject[];
 BEGIN
-    IF s.mode = 'look' AND s.signature = 'code' THEN
+    IF s.mode = 'look' AND s.signature = 'code' AND (s.look).planes IS NULL THEN
         -- One count over a long string of bits is ten times faster than one for each pair.
         SELECT string_agg(code::text, '' ORDER BY place) INTO joined FROM unnest(ids) WITH ORDINALITY _ (id, place),
             LATERAL (SELECT code FROM picsearch.codes

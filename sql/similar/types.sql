@@ -20,7 +20,8 @@ CREATE TYPE picsearch.subject AS (
     tags text[],  -- folded; a null is a tag that no picture has
     terms integer[],  -- sorted, with their weights: see _with_weights
     weights double precision[],
-    space text,
+    look picsearch.look,
+    space text,  -- these three are the look's
     version integer,
     code bit(512),
     hash16 bit(16),

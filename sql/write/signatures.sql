@@ -1,12 +1,17 @@
 -- Writing what pictures look like. The signatures, vectors and codes are worked out in Python.
 
--- The cells nearest to a code. A projection that was never fitted has the one cell 0.
-CREATE OR REPLACE FUNCTION picsearch._nearest_cells(in_space text, in_version integer, code bit, most integer)
-RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
+-- Stores a JSON list of rows of `codes`, each in its nearest cell. Those that name no picture are the `owner`'s.
+CREATE OR REPLACE FUNCTION picsearch._write_codes(given jsonb, owner integer DEFAULT NULL) RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
-    RETURN (SELECT coalesce(array_agg(cell), '{0}') FROM (
-        SELECT cell FROM picsearch.cells WHERE space = in_space AND version = in_version
-        ORDER BY bit_count(centroid # code), cell LIMIT most) nearest);
+    INSERT INTO picsearch.codes (picture, space, version, cell, code, bias, planes, scale, shift)
+    SELECT coalesce(picture, owner), space, version, coalesce((
+               SELECT cell FROM picsearch.cells WHERE (space, version) = (c.space, c.version)
+               ORDER BY bit_count(centroid # c.code), cell LIMIT 1), 0),  -- the one cell of a seeded projection
+           code, coalesce(bias, 0), planes, scale, shift
+    FROM jsonb_populate_recordset(NULL::picsearch.codes, given) c
+    ON CONFLICT (picture, space, version) DO UPDATE SET (cell, code, bias, planes, scale, shift) = (
+        excluded.cell, excluded.code, excluded.bias, excluded.planes, excluded.scale, excluded.shift);
 END $$;
 
 -- The spaces that a look replaces, as a pattern: those of its `image`, and the host's if it has an `embedding`.
@@ -39,8 +44,8 @@ BEGIN
         ARRAY(SELECT i FROM picsearch.images i WHERE picture = owner) = ARRAY(SELECT picsearch._image(owner, look));
 END $$;
 
--- Replaces a picture's vectors and their codes with a JSON list of {space, vector, version, code}, in the spaces
--- that match `spaces`.
+-- Replaces a picture's vectors and their codes with a JSON list of {space, vector, version, code, ...}, in the
+-- spaces that match `spaces`.
 CREATE OR REPLACE FUNCTION picsearch._write_vectors(owner integer, spaces text, given jsonb) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -48,9 +53,7 @@ BEGIN
     DELETE FROM picsearch.codes WHERE picture = owner AND space ~ spaces;
     INSERT INTO picsearch.vectors (picture, space, vector)
     SELECT owner, space, vector FROM jsonb_populate_recordset(NULL::picsearch.vectors, given);
-    INSERT INTO picsearch.codes (picture, space, version, cell, code)
-    SELECT owner, space, version, (picsearch._nearest_cells(space, version, code, 1))[1], code
-    FROM jsonb_populate_recordset(NULL::picsearch.codes, given);
+    PERFORM picsearch._write_codes(given, owner);
 END $$;
 
 -- Stores looks, {key, image, embedding, vectors}, and gives the keys that changed. A null image removes the stored one.

@@ -120,30 +120,6 @@ def test_embeddings_come_first_and_sizes_never_mix(ps):
         ps.add([Picture("bad", embedding=[1, math.nan])])
 
 
-def test_look_search_through_cells_finds_the_nearest(ps, sql):
-    rng = np.random.default_rng(0)
-    vectors = rng.normal(size=(300, 24))[rng.integers(300, size=10_500)] + 0.5 * rng.normal(size=(10_500, 24))
-    ps.add([Picture(f"p{n}", attributes={"number": n}, embedding=vector) for n, vector in enumerate(vectors)])
-    ps.recompute()
-    assert sql("SELECT count(*) FROM picsearch.cells")[0][0] > 100
-    codes = np.array(
-        [
-            list(code)
-            for (code,) in sql("SELECT code::text FROM picsearch.picture_hashes ORDER BY substr(picture, 2)::int")
-        ]
-    )
-    found = [
-        hit.score >= np.sort((codes == codes[n]).mean(axis=1))[-20]
-        for n in range(20)
-        for hit in ps.similar(embedding=vectors[n], cutoff=None)
-    ]
-    assert sum(found) >= 0.9 * 400
-
-    assert len(ps.similar("p99", limit=300, cutoff=None)) == 300
-    for where in ({"number": {"max": 14}}, {"number": list(range(15))}):  # most of these lie in other cells
-        assert len(ps.similar("p99", cutoff=None, where=where)) == 15
-
-
 @pytest.mark.parametrize("with_look", [90, 2100])
 def test_a_reranking_of_many_matches_reaches_each_once(ps, with_look):
     vectors = np.random.default_rng(0).normal(size=(with_look, 8))

@@ -11,7 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from picsearch.visual import cells
-from picsearch.visual.cells import assign, calibrate, fit_cells, nearest
+from picsearch.visual.cells import assign, fit_cells
+from picsearch.visual.efforts import calibrate
+from picsearch.visual.encoder import Encoder
+from picsearch.visual.index import Effort, Index, nearest
 
 
 def distances(queries, codes):
@@ -25,7 +28,7 @@ def index():
     queries, codes = np.split(codes, [200])
     centroids = fit_cells(codes)
     cell = assign(codes, centroids)
-    return queries, codes, centroids, cell, calibrate(codes, centroids, cell)
+    return queries, codes, centroids, cell, calibrate(Index(codes, cell, centroids), Encoder.seeded("features", 1))
 
 
 @settings(derandomize=True, deadline=None, max_examples=80)
@@ -35,7 +38,8 @@ def index():
 def test_nearest_equals_a_scan_of_the_probed_cells(count, probes, top, ones):
     centroids, codes = np.split(np.packbits(np.random.default_rng(count).random((6 + count, 512)) < ones, axis=1), [6])
     cell = assign(codes, centroids)
-    ids, found = nearest(codes, centroids, cell, probes, top)
+    ids, scores = nearest(Index(codes, cell, centroids), [Effort(False, top, min(probes, 6), top)], top)
+    found = np.where(ids < 0, -1, 512 * (1 - scores))
     probed = distances(codes, centroids).argsort(axis=1, kind="stable")[:, :probes]
     for i, apart in enumerate(distances(codes, codes)):
         best = sorted((apart[j], j) for j in range(count) if j != i and cell[j] in probed[i])
@@ -50,7 +54,8 @@ def test_assign_takes_the_first_nearest_centroid(index, few_pairs, monkeypatch):
 
 
 def test_new_queries_reach_the_recall_and_read_little(index):
-    queries, codes, centroids, cell, probes = index
+    queries, codes, centroids, cell, efforts = index
+    probes = efforts[0].probes
     probed = distances(queries, centroids).argsort(axis=1, kind="stable")[:, :probes]
     wanted = cell[distances(queries, codes).argsort(axis=1, kind="stable")[:, :20]]
     assert np.mean([np.isin(*pair) for pair in zip(wanted, probed, strict=True)]) >= 0.95
@@ -62,10 +67,10 @@ def test_blocks_may_run_elsewhere(index):
         with ThreadPoolExecutor(2) as pool:
             return list(pool.map(pickle.loads(pickle.dumps(work)), blocks))
 
-    _, codes, *_ = index
-    ids, found = nearest(*index[1:], top=5, run=elsewhere)
-    assert (ids == nearest(*index[1:], top=5)[0]).all()
-    assert (found == np.bitwise_count(codes[:, None] ^ codes[ids]).sum(axis=2)).all()
+    _, codes, centroids, cell, efforts = index
+    ids, scores = nearest(Index(codes, cell, centroids), efforts, top=5, run=elsewhere)
+    assert (ids == nearest(Index(codes, cell, centroids), efforts, top=5)[0]).all()
+    assert (512 * (1 - scores) == np.bitwise_count(codes[:, None] ^ codes[ids]).sum(axis=2)).all()
 
 
 @pytest.mark.parametrize("count", [0, 1, 500, 11_000])
@@ -73,14 +78,14 @@ def test_few_or_equal_codes_make_one_cell(count):
     codes = np.full((count, 64), 7, np.uint8)
     centroids = fit_cells(codes)
     cell = assign(codes, centroids)
-    assert (len(centroids), calibrate(codes, centroids, cell)) == (1, 1)
-    assert nearest(codes[:9], centroids, cell[:9], 1, 3)[0].shape == (min(count, 9), 3)
+    assert len(centroids) == 1
+    assert nearest(Index(codes[:9], cell[:9], centroids), [], 3)[0].shape == (min(count, 9), 3)
 
 
 def test_adding_a_picture_loads_no_heavy_library():
     script = """
 import sys, numpy
-from picsearch.visual import cells, codes, decode, embedding, signatures
+from picsearch.visual import cells, codes, decode, embedding, extractor, signatures
 cells.assign(numpy.zeros((1, 64), "u1"), numpy.ones((9, 64), "u1"))
 print(*{"numba", "scipy", "sklearn", "torch"} & set(sys.modules))
 """

@@ -7,6 +7,11 @@ from hypothesis import strategies as st
 
 from picsearch.errors import InputError
 from picsearch.visual.codes import Projection
+from picsearch.visual.encoder import Encoder
+
+
+def fit(vectors):
+    return Encoder.fit("features", vectors).projection
 
 
 def normal(*shape, seed=1):
@@ -21,13 +26,13 @@ def distances(codes):
 @given(count=st.integers(1, 60), size=st.sampled_from([1, 2, 7, 130, 600]))
 def test_a_code_is_the_same_alone_refitted_scaled_and_stored(count, size):
     vectors = normal(count, size)
-    projection = Projection.fit(vectors)
+    projection = fit(vectors)
     codes = projection.encode(vectors)
     assert (codes.shape, codes.dtype) == ((count, 64), np.uint8)
     assert (np.vstack([projection.encode([vector]) for vector in vectors]) == codes).all()
     assert (projection.encode(np.asfortranarray(vectors) * 4) == codes).all()
-    assert (Projection.from_bytes(projection.to_bytes()).encode(vectors) == codes).all()
-    assert Projection.fit(vectors).to_bytes() == projection.to_bytes()
+    assert (Encoder.from_bytes(Encoder(projection).to_bytes()).projection.encode(vectors) == codes).all()
+    assert (fit(vectors).normals == projection.normals).all()
 
 
 @pytest.mark.parametrize("size", [8, 384, 1024])
@@ -41,14 +46,14 @@ def test_seeded_distances_follow_the_angle(size):
 @pytest.mark.parametrize(("learned_from", "offset"), [(1, 0), (3, 0), (20, 0), (200, 0), (200, 100)])
 def test_planted_pairs_are_found(learned_from, offset):
     vectors = normal(100, 300).repeat(2, axis=0) + 0.5 * normal(200, 300, seed=2) + offset
-    apart = distances(Projection.fit(vectors[:learned_from]).encode(vectors))
+    apart = distances(fit(vectors[:learned_from]).encode(vectors))
     assert (apart.argsort(axis=1)[:, 1] == np.arange(200) ^ 1).all()
     assert np.median(apart) > 220
 
 
 @pytest.mark.parametrize("value", [0.0, 1.0])
 def test_equal_vectors_can_be_learned_from(value):
-    projection = Projection.fit(np.full((40, 9), value))
+    projection = fit(np.full((40, 9), value))
     assert not distances(projection.encode(np.full((2, 9), value))).any()
     assert distances(projection.encode(normal(2, 9))).any()
 
