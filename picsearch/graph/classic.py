@@ -7,6 +7,7 @@ products out and l back, and no square matrix is ever held.
 
 from collections.abc import Iterator
 from functools import partial
+from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +17,13 @@ from picsearch.blocks import Mapper
 from picsearch.compiled import compiled
 from picsearch.errors import InputError
 from picsearch.graph.lists import Lists, Similarity, blocks, collect, offer, rankings, unpack
+from picsearch.graph.pairs import pair_sums
 from picsearch.graph.settings import Settings
 from picsearch.graph.simd import LANES, keep_best, multiply, multiply_add, set_columns, table
-from picsearch.graph.sparse import Rows, rows_of
+from picsearch.graph.sparse import Rows, rows_of, scaled
 
 PICTURES, TAGS = 0, 1  # the two sides of the graph
-KERNEL_TAGS = 49  # similar tags in a row of the online kernel, beside the tag itself
+KERNEL_TAGS = 99  # similar tags in a row of the online kernel, beside the tag itself
 
 
 class Walk(NamedTuple):
@@ -34,14 +36,12 @@ class Walk(NamedTuple):
 def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, mapper: Mapper) -> Similarity:
     """All lists by classic SimRank."""
     model = ClassicSimRank(links, iterations, decay, mapper)
-    previous = model.lists(TAGS, iterations - 1, KERNEL_TAGS, mapper).matrix() + eye_array(links.shape[1])
-    return Similarity(
-        pictures=model.lists(PICTURES, iterations, top, mapper),
-        tags=model.lists(TAGS, iterations, top, mapper),
-        kernel=csr_array(decay * previous, dtype=np.float32),
-        norms=np.diff(links.indptr).astype(np.float32),
-        fresh=decay,
-    )
+    pictures, sizes = model.lists(PICTURES, iterations, top, mapper), np.diff(links.indptr).astype(np.float32)
+    kernel = decay * model.kernel(mapper)
+    # The kernel's rows are cut short. What they lose of a usual stored score is made up by one factor.
+    online = pair_sums(links, kernel, pictures.ids, mapper) / np.maximum(sizes[:, None] * sizes[pictures.ids], 1)
+    factor = float(np.median(pictures.scores[online > 0] / online[online > 0])) if online.any() else 1.0
+    return Similarity(pictures, model.lists(TAGS, iterations, top, mapper), factor * kernel, sizes, factor * decay)
 
 
 class ClassicSimRank:
@@ -51,14 +51,15 @@ class ClassicSimRank:
         Settings("classic", iterations, decay)
         self._iterations, self._decay = iterations, float(decay)
         sides = (csr_array(links, dtype=np.float32), csr_array(links.T, dtype=np.float32))
-        self._steps = [csr_array(diags_array(1 / np.maximum(side.sum(axis=1), 1)) @ side) for side in sides]
+        self._steps = [scaled(side, 1 / np.maximum(side.sum(axis=1), 1)) for side in sides]
         self._diagonals = {(side, 0): np.ones(links.shape[side], np.float32) for side in (PICTURES, TAGS)}
         self._weights = self._term_weights(PICTURES, iterations, mapper)
 
     def similar(self, picture: int, top: int = 50) -> Lists:
         """The list of one picture, as a single row."""
+        Settings(top=top)
         count = self._steps[PICTURES].shape[0]
-        if not 0 <= picture < count:
+        if not (isinstance(picture, Integral) and 0 <= int(picture) < count):
             raise InputError(f"There is no picture {picture} in a graph of {count}; give a row of the links.")
         walk = [(np.arange(count) == picture).astype(np.float32)]
         for k in range(self._iterations):
@@ -67,14 +68,25 @@ class ClassicSimRank:
         for k in reversed(range(self._iterations)):
             column = self._steps[k % 2] @ (column + self._weights[k] * walk[k + 1])
         column[picture] = 0
-        return unpack(_best(column, top))
+        return unpack(_ranking(column, top))
 
     def lists(self, side: int, level: int, top: int, mapper: Mapper = map) -> Lists:
         """The lists of all pictures or all tags, after `level` iterations."""
-        count = self._steps[side].shape[0]
+        return self._best(side, level, self._steps[side], top, mapper)
+
+    def kernel(self, mapper: Mapper = map) -> csr_array:
+        """The tags' scores before the last iteration. A row keeps common tags first, since more pairs need them."""
+        counts = np.maximum(np.diff(self._steps[TAGS].indptr), 1)
+        worth = np.sqrt(counts / counts.max(initial=1))
+        best = self._best(TAGS, self._iterations - 1, scaled(self._steps[TAGS], worth), KERNEL_TAGS, mapper)
+        return csr_array(best.matrix() @ diags_array(1 / worth) + eye_array(len(worth)), dtype=np.float32)
+
+    def _best(self, side: int, level: int, last_step: csr_array, top: int, mapper: Mapper) -> Lists:
+        """The best of each node's scores, given the last step of the way back."""
+        count = last_step.shape[0]
         if level == 0:
             return unpack(rankings(count, top))
-        task = partial(_lists, self._walk(side), self._term_weights(side, level, mapper), top)
+        task = partial(_lists, self._walk(side), self._term_weights(side, level, mapper), rows_of(last_step), top)
         return collect(task, count, mapper)
 
     def _walk(self, side: int) -> Walk:
@@ -115,14 +127,14 @@ def _corrections(walk: Walk, weights: list[np.ndarray], block: tuple[int, int]) 
     return corrections.astype(np.float32)
 
 
-def _lists(walk: Walk, weights: list[np.ndarray], top: int, block: tuple[int, int]) -> np.ndarray:
+def _lists(walk: Walk, weights: list[np.ndarray], last: Rows, top: int, block: tuple[int, int]) -> np.ndarray:
     """One block of lists: walk out, then sum the series on the way back, by Horner's rule."""
     keys, everyone = rankings(block[1] - block[0], top), np.arange(len(walk.back[0].starts) - 1)
     for rows, tables in _walks(walk, weights, block):
         tables[-1] *= weights[-1][:, None]
         for k in reversed(range(1, len(tables))):
             multiply_add(walk.back[k % 2], tables[k], weights[k - 1], tables[k - 1])
-        keep_best(walk.back[0], tables[0], everyone, everyone[block[0] :][rows], keys[rows])
+        keep_best(last, tables[0], everyone, everyone[block[0] :][rows], keys[rows])
     return keys
 
 
@@ -137,7 +149,7 @@ def _weighted_squares(weights: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def _best(column: np.ndarray, top: int) -> np.ndarray:
+def _ranking(column: np.ndarray, top: int) -> np.ndarray:
     """The list of one column of scores."""
     keys = rankings(1, top)
     for other, score in enumerate(column):

@@ -21,30 +21,36 @@ from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 PLACES = 50
 OWN_POSTINGS, OWN_CANDIDATES = 4_000, 150
 GROUP_POSTINGS, GROUP_CANDIDATES = 100_000, 6_000
-GROUP_POSTINGS_A_PICTURE = 0.25  # if that is more: the largest themes grow with the collection
 THEME_POWER = 0.25  # of a tag's count, in choosing a theme: a broader tag gathers fuller groups
+SHARING_ROUNDS = 5  # each comes closer to spending a budget, and none overspends
 LEVEL_SHIFT = 19  # a score's top bits, kept for a histogram with 16 levels to each doubling
 
 
 class Index(NamedTuple):
-    """What probing reads. Postings hold places in `by_norm`, so each starts with its strongest matches."""
+    """What probing reads. Its pictures are in the order of their themes, so a group's candidates share the cache."""
 
     unit: Rows
     kernel: Rows
-    postings: Rows
-    by_norm: np.ndarray
-    by_theme: np.ndarray
+    postings: Rows  # each tag's pictures, the strongest matches first
+    numbers: np.ndarray  # each picture's own row
 
 
 def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, mapper: Mapper) -> Lists:
-    """Nearly the largest entries in each row of `unit @ kernel @ unit.T`, off the diagonal, with exact scores."""
-    by_norm = np.argsort(norms, kind="stable")
-    pictures, tags, postings = rows_of(unit), rows_of(kernel), rows_of(unit[by_norm].T)
-    themes = mapper(partial(_themes, pictures, tags, np.diff(postings.starts) ** THEME_POWER), blocks(len(norms)))
+    """Nearly the largest entries in each row of `unit @ kernel @ unit.T`, with exact scores."""
+    index = _index(unit, rows_of(kernel), norms, mapper)
+    found = collect(partial(_rank, index, top), len(norms), mapper)
+    for column in found:
+        column[index.numbers] = column.copy()
+    return found
+
+
+def _index(unit: csr_array, kernel: Rows, norms: np.ndarray, mapper: Mapper) -> Index:
+    breadth = np.bincount(unit.indices, minlength=unit.shape[1]) ** THEME_POWER
+    themes = mapper(partial(_themes, rows_of(unit), kernel, breadth), blocks(len(norms)))
     by_theme = np.argsort(np.concatenate(list(themes)), kind="stable")
-    found = collect(partial(_rank, Index(pictures, tags, postings, by_norm, by_theme), top), len(norms), mapper)
-    back = np.argsort(by_theme)
-    return Lists(found.ids[back], found.scores[back])
+    unit, by_norm = unit[by_theme], np.argsort(norms[by_theme], kind="stable").astype(np.uint32)
+    postings = rows_of(unit[by_norm].T)
+    return Index(rows_of(unit), kernel, postings._replace(columns=by_norm[postings.columns]), by_theme)
 
 
 @compiled
@@ -54,19 +60,19 @@ def _themes(unit: Rows, kernel: Rows, breadth: np.ndarray, block: tuple[int, int
     themes = np.zeros(stop - start, np.uint32)
     spread, touched = scratch(unit.width)
     for picture in range(start, stop):
-        tags = multiply_row(unit, kernel, picture, spread, touched)
-        if len(tags):
-            themes[picture - start] = tags[np.argmax(spread[tags] * breadth[tags])]
-        spread[tags] = 0
+        heaviest = 0.0
+        for tag in multiply_row(unit, kernel, picture, spread, touched):
+            if spread[tag] * breadth[tag] > heaviest:
+                themes[picture - start], heaviest = tag, spread[tag] * breadth[tag]
+            spread[tag] = 0
     return themes
 
 
 @compiled
 def _rank(index: Index, top: int, block: tuple[int, int]) -> np.ndarray:
-    """Rank the candidates of a block of `by_theme`, group by group."""
-    pictures, count = index.by_theme[block[0] : block[1]], len(index.by_norm)
+    """Rank the candidates of a block, group by group."""
+    pictures, count = np.arange(block[0], block[1]), len(index.numbers)
     keys, effort = rankings(len(pictures), top), max(top / PLACES, 1.0)
-    group_postings = max(GROUP_POSTINGS, GROUP_POSTINGS_A_PICTURE * count)
     spread, touched = scratch(index.unit.width)
     sums, seen = scratch(count)
     slots, taken = np.zeros(index.unit.width, np.uint32), np.zeros(count, np.bool_)
@@ -75,15 +81,14 @@ def _rank(index: Index, top: int, block: tuple[int, int]) -> np.ndarray:
         tags, weights = _summed_query(index, group, spread, touched)
         slots[tags] = np.arange(1, len(tags) + 1)  # a table of the group's tags alone stays in the cache
         queries = table(len(tags) + 1)
-        nominees = [_nominate(index, tags, weights, effort * group_postings, effort * GROUP_CANDIDATES, sums, seen)]
+        nominees = [_nominate(index, tags, weights, effort * GROUP_POSTINGS, effort * GROUP_CANDIDATES, sums, seen)]
         for lane in range(len(group)):
             own, weights = _summed_query(index, group[lane : lane + 1], spread, touched)
             queries[slots[own], lane] = weights
             nominees.append(_nominate(index, own, weights, effort * OWN_POSTINGS, effort * OWN_CANDIDATES, sums, seen))
         others = _distinct(nominees, taken)
-        keep_best(
-            _narrow(index.unit, others, slots), queries, others, np.full(len(group), -1), keys[first : first + LANES]
-        )
+        rows, nobody = _narrow(index.unit, others, slots), np.full(len(group), -1)
+        keep_best(rows, queries, index.numbers[others], nobody, keys[first : first + LANES])
         slots[tags] = 0
     return keys
 
@@ -121,14 +126,14 @@ def _nominate(
             seen[count] = place = places[i]
             count += sums[place] == 0
             sums[place] += weights[k] * values[i]
-    return index.by_norm[_take_largest(sums, seen[:count], int(wanted))]
+    return _take_largest(sums, seen[:count], int(wanted)).copy()
 
 
 @compiled
 def _depths(claims: np.ndarray, lengths: np.ndarray, budget: float) -> np.ndarray:
     """Share a budget among postings in proportion to their claims, passing on what the short ones leave."""
     share = 0.0
-    for _ in range(5):  # each round comes closer to spending it all, and none overspends
+    for _ in range(SHARING_ROUNDS):
         spent = unmet = 0.0
         for k in range(len(claims)):
             whole = share * claims[k] >= lengths[k]

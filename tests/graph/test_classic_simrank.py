@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from picsearch.errors import InputError
 from picsearch.graph import ClassicSimRank, Lists, simrank
-from tests.graph.graphs import assert_best_of, online_scores, small_graphs, themed
+from tests.graph.graphs import assert_best_of, links_of, online_scores, small_graphs, themed
 
 
 def oracle(links, iterations, decay):
@@ -59,3 +59,18 @@ def test_one_picture_gets_its_exact_list(iterations):
 def test_a_picture_outside_the_graph_is_refused(picture):
     with pytest.raises(InputError, match="no picture"):
         ClassicSimRank(themed(20)).similar(picture)
+
+
+@pytest.mark.parametrize("top", [0, -1, 2.5, 10**9])
+def test_a_bad_length_is_refused(top):
+    with pytest.raises(InputError, match="top"):
+        ClassicSimRank(themed(20)).similar(0, top)
+
+
+def test_online_scores_are_on_the_stored_scale_though_the_kernel_is_cut():
+    rng = np.random.default_rng(0)
+    links = links_of([set(rng.zipf(1.2, 25) % 2000) for _ in range(300)])
+    result = simrank(links, "classic")
+    ratios = np.take_along_axis(online_scores(links, result), result.pictures.ids, axis=1) / result.pictures.scores
+    assert result.fresh > 1.05 * 0.8
+    assert np.percentile(ratios, [10, 50, 90]) == pytest.approx(1, abs=0.15)
