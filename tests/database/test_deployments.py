@@ -1,6 +1,5 @@
 """Wherever picsearch is put, it gives the answers that it gives on a plain database."""
 
-import asyncio
 import os
 import shutil
 import subprocess
@@ -14,6 +13,7 @@ import pytest
 import picsearch
 from picsearch import Picture
 from tests.support.databases import database
+from tests.support.hosts import foreign, open_host
 from tests.support.operations import answers, at, exercise, keys, on_page, query, wait_until
 
 PGBOUNCER = """
@@ -112,7 +112,10 @@ def test_through_pgbouncer(bouncer_url, expected, tmp_path):
         for _ in range(3):
             assert picsearch.connect(eager).sync("SELECT 'bounced' AS key").failed == {}
             assert picsearch.connect(eager).get("bounced").key == "bounced"
-    assert asyncio.run(picsearch.connect_async(bouncer_url).get("bounced")).key == "bounced"
+    for kind in ["async url", *foreign("engine")]:
+        uncached = "&prepared_statement_cache_size=0" * (kind == "async engine foreign")  # as SQLAlchemy itself needs
+        with open_host(kind, bouncer_url + uncached) as host:
+            assert [host.get("bounced").key for _ in range(3)] == ["bounced"] * 3
 
 
 def test_after_pg_dump_and_pg_restore(spare_server, plain_url, expected, tmp_path):

@@ -70,7 +70,7 @@ def test_the_django_how_to(url):
 def test_the_plain_sql_how_to(sql):
     statements = on_page("guide/plain-sql.md", "sql")
     added, found, similar, removed = map(sql, statements)
-    assert (added, [row[0] for row in found], [row[0] for row in similar], removed) == (
+    assert (added, sorted(row[0] for row in found), [row[0] for row in similar], removed) == (
         [(2,)],
         ["41", "42"],
         ["42"],
