@@ -57,12 +57,18 @@ class Client(Calls):
         prefix: str = "",
         remove_missing: bool = False,
         name: str | None = None,
+        columns: Mapping[str, str | None] | None = None,
+        encoding: str | None = None,
+        locale: str | None = None,
+        storage: str | None = None,
         progress: Progress = silent,
     ) -> Report:
         """Add the pictures of a folder or a manifest. Only changed files are read, so an interrupted call resumes."""
         from picsearch.ingest.index import index
+        from picsearch.ingest.readers.options import Options
 
-        return index(self.database, source, model, separator, prefix, remove_missing, name, progress)
+        options = Options(separator, columns or {}, encoding, locale, storage)
+        return index(self.database, source, model, options, prefix, remove_missing, name, progress)
 
     def sync(
         self,
@@ -71,15 +77,17 @@ class Client(Calls):
         name: str | None = None,
         separator: str | None = None,
         force: bool = False,
+        storage: str | None = None,
         progress: Progress = silent,
     ) -> Report:
         """Mirror the rows of a SELECT on the host's own tables. What it gave before, and no longer gives, is removed.
 
         An edited SELECT keeps its pictures by its `name`. One that gives no rows is refused, but for `force`.
         """
+        from picsearch.ingest.readers.options import Options
         from picsearch.ingest.sync import sync
 
-        return sync(self.database, select, name, separator, force, progress)
+        return sync(self.database, select, name, Options(separator, storage=storage), force, progress)
 
     def import_thesaurus(self, path: str | PathLike[str]) -> int:
         """Add the broader and narrower words of a table or of a WordNet folder. Gives the number of its pairs."""

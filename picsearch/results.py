@@ -162,3 +162,7 @@ class Report:
     removed: int
     failed: dict[str, str]
     """Keys, with what went wrong. Such a picture's tags are stored all the same."""
+    moved: int = 0
+    """Pictures whose files were found under another path."""
+    missing: int = 0
+    """Stored pictures whose files are gone, and that were not removed."""

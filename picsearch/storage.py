@@ -35,9 +35,10 @@ def exists(path: str) -> bool | None:
             os.stat(path)  # noqa: PTH116 (a Path for each of a million files is slow)
     except (OSError, UnreadablePicture) as error:
         cause = error.__cause__ or error
-        if isinstance(cause.__cause__, OSError):  # fsspec calls a web server that does not answer "not found"
-            return None
-        return False if isinstance(cause, FileNotFoundError | NotADirectoryError) else None
+        # fsspec calls a web server that does not answer "not found", and a link's drive may not be mounted.
+        if isinstance(cause, FileNotFoundError | NotADirectoryError) and not isinstance(cause.__cause__, OSError):
+            return None if Path(path).is_symlink() else False
+        return None
     return True
 
 

@@ -19,7 +19,11 @@ from picsearch.results import Report
 @click.option("--prefix", default="", help="Put this before each key, to keep two sources apart.")
 @click.option("--name", help="A manifest that is saved under a new path each time stays one source by its name.")
 @click.option("--remove-missing", is_flag=True, help="Remove the pictures whose files are gone.")
+@click.option("--encoding", help="The code page of text that is not Unicode, such as cp1252.")
+@click.option("--locale", help="How to read 1.234 and 01/02/2024, such as en_US or de.")
+@options.columns
 @options.separator
+@options.storage
 @options.as_json
 def index(client: Client, as_json: bool, **given: Any) -> None:
     """Add the pictures of a folder or a manifest."""
@@ -33,6 +37,7 @@ def index(client: Client, as_json: bool, **given: Any) -> None:
 @click.option("--name", help="An edited SELECT counts as another one, unless it keeps its name.")
 @click.option("--force", is_flag=True, help="Go on even if the SELECT gives no rows, and remove all that it gave.")
 @options.separator
+@options.storage
 @options.as_json
 def sync(client: Client, as_json: bool, **given: Any) -> None:
     """Mirror the rows of a SELECT on your own tables."""
@@ -128,7 +133,7 @@ def print_report(report: Report) -> None:
     """Print the counts, and on standard error each file that failed."""
     for key, cause in report.failed.items():
         warn(f"Failed: {key}: {cause}")
-    counts = {"changed": report.changed, "unchanged": report.unchanged, "removed": report.removed}
+    counts = {name: getattr(report, name) for name in ("changed", "moved", "unchanged", "removed", "missing")}
     others = "".join(
         f", {count:,} {name}" for name, count in (counts | {"failed": len(report.failed)}).items() if count
     )
@@ -140,5 +145,7 @@ def _print(report: Report, as_json: bool) -> None:
         dump(report)
         return
     print_report(report)
+    if report.missing:
+        say("The files of the missing pictures are gone. To remove those pictures, run `index --remove-missing`.")
     if report.added or report.changed or report.removed:
         say("Run `picsearch recompute` to bring similar pictures, expansions and duplicates up to date.")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from picsearch.ingest.readers.values import PLAIN_NUMBER
+from picsearch.ingest.readers.numbers import PLAIN_NUMBER
 
 SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 NULL = [None, "null"]  # a spreadsheet holds it as text
@@ -56,6 +56,13 @@ def _value(text: str) -> Any:
         return text
 
 
+def read_columns(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str | None]:
+    """What some columns hold, from pairs of a header and a name. An empty name leaves its column out."""
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter("write a header and what it holds, as in Name=title.")
+    return {header: name or None for header, _, name in (pair.rpartition("=") for pair in given)}
+
+
 def read_duration(context: click.Context, option: click.Parameter, given: str | None) -> float | None:
     """Seconds, from a number and its unit."""
     if given is None:
@@ -88,5 +95,13 @@ attributes = click.option(
     help="An attribute to set, such as owner=7. null deletes it. Repeatable.",
 )
 separator = click.option("--separator", help="What separates the tags in one cell. Default: ; or |, else a comma.")
+columns = click.option(
+    "--columns",
+    multiple=True,
+    metavar="HEADER=NAME",
+    callback=read_columns,
+    help="What a column holds, such as Name=title. Repeatable.",
+)
+storage = click.option("--storage", metavar="URL", help="Where paths count from, such as s3://bucket/photos.")
 iterations = click.option("--iterations", type=int, help="SimRank's iterations.")
 decay = click.option("--decay", type=float, help="SimRank's decay.")

@@ -3,13 +3,14 @@
 import io
 import zlib
 from dataclasses import dataclass
-from pathlib import Path
 
 from flask import Blueprint, Response, abort, g, request
 
 from picsearch.errors import NotFound, UnreadablePicture
 from picsearch.explorer.links import link
 from picsearch.picture import ImageSource, Picture
+from picsearch.stamps import UNKNOWN, state
+from picsearch.storage import fetch
 from picsearch.visual.decode import decode
 
 SIDES = {"small": 360, "large": 900}  # of a square of the least area: sharp in a tile, and on a picture's page
@@ -38,11 +39,9 @@ class Tile:
         """Its thumbnail's address, which changes when the file does, so that a browser may keep it."""
         if not isinstance(path := self.picture.image, str):
             return None
-        try:
-            file = Path(path).stat()
-        except OSError:
+        if (now := state(path)) == UNKNOWN:
             return None
-        version = zlib.crc32(ascii((path, file.st_size, file.st_mtime_ns)).encode())
+        version = zlib.crc32(ascii((path, now)).encode())
         return link("/thumbnail", key=self.picture.key, size=size, version=version)
 
 
@@ -63,7 +62,7 @@ def thumbnail() -> Response:
     if not isinstance(path, str) or side is None:
         abort(404, "This picture has no such thumbnail.")
     try:
-        content = as_jpeg(path, side)
+        content = as_jpeg(fetch(path), side)
     except UnreadablePicture as error:
         abort(404, f"This picture has no thumbnail: {error}.")
     return Response(content, mimetype="image/jpeg", headers={"Cache-Control": "private, max-age=604800, immutable"})

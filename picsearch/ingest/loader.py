@@ -1,37 +1,45 @@
-"""Loading many pictures: their tags and text, and then their looks batch by batch."""
+"""Loading many pictures' tags and text, and counting what becomes of them."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from os import PathLike
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from picsearch.blocks import batches
 from picsearch.database.database import Database
 from picsearch.database.session import Session
+from picsearch.ingest.readers.folder import File
 from picsearch.ingest.readers.manifest import Pictures
-from picsearch.picture import KEEP, Picture
+from picsearch.picture import Picture
 from picsearch.progress import Progress
-from picsearch.query.encoding import extractor
 from picsearch.results import Report
-from picsearch.stamps import stamp
+from picsearch.stamps import own_state
+from picsearch.storage import exists
 
 TEXT_BATCH = 10_000  # pictures in one statement, which holds them all in memory
-LOOK_BATCH = 256  # pictures in one transaction: the most work that an interruption loses
-FIELDS = ("tags", "title", "description", "attributes", "hierarchies")
+FIELDS = ("tags", "title", "description", "name", "attributes", "hierarchies")
 STORED = """
-SELECT key, p.xmin::text, picture, path, stamp FROM picsearch.pictures p LEFT JOIN picsearch.images ON id = picture
+SELECT key, p.xmin::text, picture, path, stamp, digest, width, height, picsearch._is_signed(picture, digest, %(model)s)
+FROM picsearch.pictures p LEFT JOIN picsearch.images ON id = picture
 """
+STORED_TYPES = ("text", "text", "int4", "text", "text", "bytea", "int4", "int4", "bool")
 LOAD = "SELECT * FROM picsearch._load(%s, %s, %s, %s, %s::jsonb)"
-WRITE_LOOKS = "SELECT picsearch._write_looks(ARRAY(SELECT jsonb_array_elements(%s::jsonb)))"
 FAULTS = """
 SELECT key, fault FROM jsonb_populate_recordset(NULL::picsearch.pictures, %s::jsonb) p, picsearch._fault(p) fault
 WHERE fault IS NOT NULL
 """
 VACUUM_FROM = 100  # written pictures; autovacuum can see to fewer
 
-T = TypeVar("T")
+
+class Image(NamedTuple):
+    """What is stored about a picture's file."""
+
+    path: str | None
+    stamp: str | None
+    digest: bytes | None
+    width: int | None
+    height: int | None
+    is_signed: bool
 
 
 class Source(NamedTuple):
@@ -45,26 +53,59 @@ class Source(NamedTuple):
 
 
 class Loader:
-    """Writes pictures and counts what it did. Make it before the source is read: what is written after that wins."""
+    """Writes pictures and counts what it did. Recall them before their source is read: what is written later wins."""
 
-    def __init__(self, database: Database, session: Session, progress: Progress) -> None:
+    def __init__(self, database: Database, progress: Progress, model: str | None = None) -> None:
         self.database, self.progress = database, progress
         self.added: set[str] = set()
         self.written: set[str] = set()
+        self.moved: set[str] = set()
+        self.missing: set[str] = set()
         self.failed: dict[str, str] = {}
         self.removed = 0
-        self.model: str | None = session.value("SELECT picsearch._setting('model')")
         self.versions: dict[str, str] = {}
-        self.files: dict[str, tuple[str | None, str | None]] = {}
-        for key, version, has_image, path, stamped in session.stream(STORED, ["text", "text", "int4", "text", "text"]):
+        self.images: dict[str, Image] = {}
+        with database.transaction() as session:
+            self._stored_model: str | None = session.value("SELECT picsearch._setting('model')")
+        self.model = model or self._stored_model
+
+    def recall(self, session: Session, keys: Iterable[str] | None = None) -> None:
+        """Read what is stored under these keys, or under all."""
+        query, wanted = STORED, None if keys is None else list(keys)
+        if wanted is not None:
+            query += "WHERE key = ANY (%(keys)s::text[])"
+            for key in wanted:
+                self.versions.pop(key, None)
+                self.images.pop(key, None)
+        for key, version, has_image, *image in session.stream(
+            query, STORED_TYPES, {"model": self.model, "keys": wanted}
+        ):
             self.versions[key] = version
             if has_image:
-                self.files[key] = path, stamped
+                self.images[key] = Image(*image)
 
-    def remember_model(self, session: Session) -> None:
+    def path_of(self, key: str) -> str | None:
+        """A stored picture's path."""
+        return self.images[key].path if key in self.images else None
+
+    def has_state(self, file: File) -> bool:
+        """Whether a file is stored under its key as it is now."""
+        image = self.images.get(file.key)
+        return image is not None and (image.path or "", own_state(image.stamp or "")) == (
+            file.path,
+            own_state(file.stamp),
+        )
+
+    def has_signed(self, file: File) -> bool:
+        """Whether a file need not be decoded."""
+        return self.has_state(file) and self.images[file.key].is_signed
+
+    def remember_model(self) -> None:
         """Make this load's model the collection's."""
-        if self.model != session.value("SELECT picsearch._setting('model')"):
-            session.execute("SELECT picsearch._remember('model', %s)", [self.model])
+        if self.model != self._stored_model:
+            with self.database.transaction() as session:
+                session.execute("SELECT picsearch._remember('model', %s)", [self.model])
+            self._stored_model = self.model
 
     def write_text(self, session: Session, pictures: Pictures, source: Source) -> None:
         """Write tags, text and attributes. Like every writer, it takes its keys in their order."""
@@ -80,72 +121,38 @@ class Loader:
             self.written.update(key for key, _ in written)
             self.added.update(key for key, added in written if added)
 
-    def write_leniently(self, session: Session, pictures: Pictures, source: Source) -> None:
-        """The same, but a picture that is past a limit is reported and left out."""
+    def refuse(self, pictures: Sequence[Picture]) -> set[str]:
+        """Report the pictures that are past a limit, and give their keys."""
         given = json.dumps([_brought(picture, FIELDS) | {"key": picture.key} for picture in pictures])
-        refused = dict(session.rows(FAULTS, [given]))
+        with self.database.transaction() as session:
+            refused = dict(session.rows(FAULTS, [given]))
         self.failed |= refused
-        pictures[:] = [picture for picture in pictures if picture.key not in refused]
-        self.write_text(session, pictures, source)
+        return set(refused)
+
+    def find_missing(self, keys: Iterable[str]) -> None:
+        """Note those of some stored pictures whose files no longer exist."""
+        self.missing |= {key for key in keys if (path := self.path_of(key)) and exists(path) is False}
 
     def remove(self, keys: Iterable[str]) -> None:
         """Remove pictures. In a transaction that has written others, this second round of locks could deadlock."""
-        with self.database.transaction() as session:
-            versions = json.dumps({key: self.versions.get(key) for key in keys})
-            self.removed += session.value("SELECT picsearch._unload(%s::jsonb)", [versions])
-
-    def load_looks(self, pictures: Sequence[Picture]) -> None:
-        """Sign and store the pictures whose file may have changed, and those with an embedding."""
-        stamps = {p.key: stamp([str(p.image)], self.model) for p in pictures if isinstance(p.image, str | PathLike)}
-        due = []
-        for picture in pictures:
-            is_due = picture.key in stamps and self.is_due(picture.key, picture.image, stamps[picture.key])
-            if is_due or isinstance(picture.embedding, list):
-                due.append(
-                    replace(picture, image=picture.image if is_due else KEEP, embedding=picture.embedding or KEEP)
-                )
-        for batch in self.batches(due):
-            looks = self.sign(batch, stamps)
+        if versions := {key: self.versions.get(key) for key in keys}:
             with self.database.transaction() as session:
-                self.write_looks(session, looks)
-
-    def batches(self, due: Sequence[T]) -> Iterator[Sequence[T]]:
-        """The pictures to read, a transaction's worth at a time, with progress."""
-        for number, batch in enumerate(batches(due, LOOK_BATCH)):
-            self.progress("Reading pictures", number * LOOK_BATCH, len(due))
-            yield batch
-
-    def is_due(self, key: str, path: object, stamped: str) -> bool:
-        """Whether a file must be read."""
-        return self.files.get(key) != (str(path), stamped)
-
-    def sign(self, pictures: Sequence[Picture], stamps: Mapping[str, str]) -> list[dict]:
-        """The pictures' looks. One that cannot be read keeps what its file gave before, and is tried next time."""
-        unreadable: dict[str, str] = {}
-        extracting = self.database.run(extractor(self.model))
-        looks = extracting.looks(pictures, unreadable)
-        for look in looks:
-            if "image" in look:
-                look["image"]["stamp"] = None if look["key"] in self.failed else stamps[look["key"]]
-        self.failed |= unreadable
-        return looks + [
-            {"key": p.key, "image": {"path": str(p.image)}, "vectors": []}
-            for p in pictures
-            if p.key in unreadable and self.files.get(p.key, [None])[0] != str(p.image)
-        ]
-
-    def write_looks(self, session: Session, looks: list[dict]) -> None:
-        """Store what `sign` made."""
-        self.written.update(key for (key,) in session.rows(WRITE_LOOKS, [json.dumps(looks)]))
+                self.removed += session.value("SELECT picsearch._unload(%s::jsonb)", [json.dumps(versions)])
+            self.missing -= versions.keys()
 
     def finish(self, pictures: int) -> Report:
         """Ready the tables for index-only reads, and tell what became of so many pictures."""
         if len(self.written) + self.removed >= VACUUM_FROM:
             self.progress("Tidying", 0, None)
             self.database.vacuum("pictures", "terms", "links", "attribute_values", "images", "codes", "changes")
-        changed = len(self.written - self.added)
         return Report(
-            len(self.added), changed, pictures - len(self.written), self.removed, dict(sorted(self.failed.items()))
+            added=len(self.added),
+            changed=len(self.written - self.added - self.moved),
+            unchanged=pictures - len(self.written | self.moved),
+            removed=self.removed,
+            failed=dict(sorted(self.failed.items())),
+            moved=len(self.moved),
+            missing=len(self.missing),
         )
 
 

@@ -1,14 +1,18 @@
 """Mirroring a SELECT on the host's own tables."""
 
 import hashlib
-
-import psycopg
+from collections.abc import Sequence
+from functools import partial
 
 from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.errors import InputError
 from picsearch.ingest.loader import Loader, Source
-from picsearch.ingest.readers.manifest import Pictures, read_rows
+from picsearch.ingest.pixels import Images, load_images
+from picsearch.ingest.readers.folder import File
+from picsearch.ingest.readers.options import Options
+from picsearch.ingest.readers.query import Query
+from picsearch.ingest.tables import listed_files, load_looks
 from picsearch.progress import Progress
 from picsearch.query.arguments import optional_text, text
 from picsearch.results import Report
@@ -23,19 +27,21 @@ Holdings = dict[str, set[str]]
 
 
 def sync(
-    database: Database, select: str, name: str | None, separator: str | None, force: bool, progress: Progress
+    database: Database, select: str, name: str | None, options: Options, force: bool, progress: Progress
 ) -> Report:
     """See `Client.sync`."""
     select = text("The SELECT", select).strip().rstrip(";")
     if not select:
         raise InputError("sync() takes a SELECT with the columns key and tags.")
+    loader = Loader(database, progress)
     with database.transaction() as session:
         session.execute(LOCK)
-        loader = Loader(database, session, progress)
+        loader.recall(session)
         progress("Reading the query", 0, None)
         held = _holdings(session)
         own = _identify(optional_text("name", name) or " ".join(select.split()), held)
-        pictures = _read(session, select, separator)
+        query = Query(session, select)
+        pictures = query.read(session, options)
         given = {picture.key for picture in pictures}
         gone = held.get(own, set()) - given
         if not force:
@@ -44,8 +50,16 @@ def sync(
                 _refuse_narrowing(held, given)
         loader.write_text(session, pictures, Source(own, list(held)))
     loader.remove(gone)
-    loader.load_looks(pictures)
+    load_looks(loader, pictures, listed_files(pictures))
+    load_images(
+        loader, [File(key, "", digest) for key, digest in query.digests.items()], partial(_images, database, query)
+    )
     return loader.finish(len(pictures))
+
+
+def _images(database: Database, query: Query, files: Sequence[File]) -> Images:
+    with database.transaction() as session:
+        return query.images(session, [file.key for file in files])
 
 
 def _holdings(session: Session) -> Holdings:
@@ -76,12 +90,3 @@ def _refuse_narrowing(held: Holdings, given: set[str]) -> None:
                 f"This SELECT leaves out {left:,} pictures of an earlier one, so it needs a name. To replace that one "
                 f"and remove them, give the name {source.removeprefix(SELECT)!r}. To keep them, give any new name."
             )
-
-
-def _read(session: Session, select: str, separator: str | None) -> Pictures:
-    """The pictures of a SELECT. As a subquery, it cannot be a statement that writes."""
-    try:
-        cursor = session.execute_hosts(f"SELECT * FROM (\n{select}\n) host")
-    except (psycopg.ProgrammingError, psycopg.NotSupportedError) as error:
-        raise InputError(f"The SELECT was refused: {error.diag.message_primary}. Try it in psql.") from error
-    return read_rows([column.name for column in cursor.description or ()], cursor, separator)

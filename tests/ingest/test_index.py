@@ -50,7 +50,7 @@ def test_nothing_is_removed_unless_asked(ps, folder):
     ps.index(folder)
     ps.add([Picture("from the host", ["x"])])
     (folder / "a.jpg").unlink()
-    assert ps.index(folder) == Report(0, 0, 2, 0, {})
+    assert ps.index(folder) == Report(0, 0, 2, 0, {}, missing=1)
     assert ps.index(folder, remove_missing=True) == Report(0, 0, 2, 1, {})
     shutil.rmtree(folder)
     with pytest.raises(InputError):
@@ -75,7 +75,7 @@ def test_an_interrupted_index_resumes(ps, folder, monkeypatch):
         if done == 2:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("picsearch.ingest.loader.LOOK_BATCH", 2)
+    monkeypatch.setattr("picsearch.ingest.pixels.LOOK_BATCH", 2)
     with pytest.raises(KeyboardInterrupt):
         ps.index(folder, progress=interrupt)
     assert ps.index(folder) == Report(1, 0, 2, 0, {})

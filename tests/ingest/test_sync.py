@@ -6,6 +6,7 @@ from PIL import Image
 import picsearch
 from picsearch import Report
 from tests.support.operations import keys
+from tests.support.queries import png
 
 SELECT = "SELECT id AS key, labels AS tags, owner FROM photos"
 TABLES = ("pictures", "terms", "links", "changes", "sources", "attribute_values", "images", "vectors", "codes")
@@ -94,3 +95,37 @@ def test_a_refused_select_changes_nothing(select, ps, sql):
         ps.sync(select)
     assert ps.status().changes == {}
     assert sql("SELECT count(*) FROM photos") == [(5,)]
+
+
+def test_the_hosts_own_types_give_their_values(ps, sql):
+    sql("CREATE TYPE mood AS ENUM ('beach', 'open, sea'); CREATE DOMAIN word AS text; CREATE DOMAIN size AS integer")
+    kinds = ["mood", "word"]
+    if sql("SELECT FROM pg_available_extensions WHERE name = 'citext'"):
+        sql("CREATE EXTENSION citext")
+        kinds.append("citext")
+    for kind in kinds:
+        many = f"""'{{beach,"open, sea"}}'::{kind}[]"""
+        ps.sync(
+            f"SELECT 'beach'::{kind} AS key, {many} AS tags, 'beach'::{kind} AS title, {many} AS moods, "
+            "7::size AS size, '{1,2}'::size[] AS sizes",
+            name="kinds",
+        )
+        picture = ps.get("beach")
+        assert (picture.tags, picture.title) == (["beach", "open, sea"], "beach")
+        assert picture.attributes == {"moods": ["beach", "open, sea"], "size": 7, "sizes": [1, 2]}
+        ps.remove(["beach"])
+
+
+def test_pictures_in_a_bytea_column(ps, sql, decoded):
+    sql("ALTER TABLE photos ADD content bytea")
+    for number, content in {1: png(1), 2: png(1), 3: png(2), 4: b"no picture"}.items():
+        sql("UPDATE photos SET content = %s WHERE id = %s", content, number)
+    select = "SELECT id AS key, labels AS tags, content FROM photos WHERE id % 9 > 0"
+    report = ps.sync(select)
+    assert (report.added, list(report.failed)) == (5, ["4"])
+    assert keys(ps.similar("1", by="look", limit=1)) == ["2"]
+    sql("UPDATE photos SET content = %s WHERE id = 4", png(2))
+    decoded.clear()
+    assert ps.sync(select) == Report(0, 1, 4, 0, {})
+    assert decoded == [png(2)]
+    assert keys(ps.similar("3", by="look", limit=1)) == ["4"]

@@ -2,7 +2,7 @@
 
 from PIL import Image
 
-from picsearch.ingest.loader import LOOK_BATCH
+from picsearch.ingest.pixels import LOOK_BATCH
 from tests.support.operations import child, pictures, undisturbed, wait_for_unlock, wait_until, waiting
 
 # One process does the imports. For each stage that it is told, it forks a job that dies there, and prints how it ended.

@@ -1,11 +1,12 @@
 """A file's bytes, unpacked within a limit, and their text or XML."""
 
 import gzip
+import json
+import re
 import zlib
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
-import chardet
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
@@ -14,9 +15,15 @@ from picsearch.errors import InputError
 MAX_BYTES = 2**30  # about seven million tagged pictures
 MAX_EXPANSION = 200  # tables of text shrink 3 to 30 times, decompression bombs a thousand times
 HARMLESS_BYTES = 2**25  # any file may unpack to this much
-UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# One single-byte code page only: given cp1251 or cp1250 too, the detector reads "café" as "cafй", "forêt" as "foręt".
-CODE_PAGES = ("cp1252", "cp932", "cp949", "gb18030", "big5hkscs")
+XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-8)([\w-]+)""", re.IGNORECASE)
+
+
+class NotText(ValueError):
+    """Some bytes are not in the encoding that they were read in."""
+
+    def __init__(self, line: int, encoding: str | None) -> None:
+        super().__init__(f"is not text in {encoding or 'UTF-8'}; name its code page, such as cp1252, as `encoding`")
+        self.line = line
 
 
 def unpacked_limit(packed: int) -> int:
@@ -44,20 +51,34 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     return bytes(data)
 
 
-def encoding_of(data: bytes) -> str:
-    """The likeliest encoding of some bytes."""
-    found = chardet.detect(data, include_encodings=UNICODE + CODE_PAGES, max_bytes=MAX_BYTES, compat_names=False)
-    return found["encoding"] or "utf-8"
+def check_encoding(encoding: str | None) -> None:
+    """Refuse a name that is no text encoding's."""
+    try:
+        "".encode(encoding or "utf-8")
+    except (LookupError, TypeError) as error:
+        raise InputError(f"{encoding!r} is not an encoding. Give one such as cp1252, cp1251 or shift_jis.") from error
 
 
-def decode(data: bytes) -> str:
-    """The text of some bytes."""
-    return data.decode(encoding_of(data), "replace")
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """The text of bytes in the given encoding, or else in Unicode. A code page is never guessed."""
+    try:
+        return data.decode(encoding or json.detect_encoding(data)).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise NotText(data.count(b"\n", 0, error.start) + 1, encoding) from error
 
 
-def parse_xml(data: bytes) -> Element:
+def decode_mixed(data: bytes, encoding: str | None) -> str:
+    """A folder holds files of many years, so there `encoding` applies only to text that is not Unicode."""
+    try:
+        return decode(data)
+    except NotText:
+        return decode(data, encoding)
+
+
+def parse_xml(data: bytes, encoding: str | None = None) -> Element:
     """The root of a document, which may have padding around it but declares no entities."""
     try:
-        return fromstring(decode(data).strip("\0\t\n\r "))
-    except (ParseError, DefusedXmlException) as error:
+        declared = XML_ENCODING.match(data)
+        return fromstring(decode_mixed(data, declared[1].decode() if declared else encoding).strip("\0\t\n\r "))
+    except (ParseError, DefusedXmlException, LookupError) as error:
         raise ValueError(f"broken XML: {error}") from error

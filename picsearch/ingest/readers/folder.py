@@ -3,86 +3,136 @@
 import errno
 import os
 import re
-import stat
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
-from picsearch.errors import InputError
+from picsearch.errors import InputError, UnreadablePicture
+from picsearch.ingest.readers.sidecars import SIDECAR_ENDINGS, Sidecars
+from picsearch.stamps import file_state, object_state
+from picsearch.storage import URL, remote
+from picsearch.values import UNSTORABLE
 
-PICTURE = re.compile(r".+\.(a?png|avif|bmp|gif|hei[cf]|hif|jfif|jp2|jpe|jpe?g|mpo|p[bgp]m|psd|qoi|tiff?|webp)", re.S)
+PICTURE_ENDINGS = (
+    *(".jpg", ".jpeg", ".png", ".heic", ".webp", ".apng", ".avif", ".bmp", ".gif", ".heif", ".hif", ".jfif"),
+    *(".jp2", ".jpe", ".mpo", ".pbm", ".pgm", ".ppm", ".psd", ".qoi", ".tif", ".tiff"),
+)
 # Thumbnails, recycle bins and snapshots that storage boxes and operating systems keep among a user's files.
 SYSTEM_FOLDER = re.compile(
     r"@eadir|@__thumb|@recently-snapshot|#snapshot|[@#]recycle|\$recycle\.bin|__macosx|lost\+found"
-    r"|system volume information|.*\.lrdata"
+    r"|system volume information|.*\.lrdata",
+    re.IGNORECASE,
 )
 
 
-@dataclass(frozen=True, slots=True)
-class File:
+class File(NamedTuple):
     """A picture file. Its key is its path within the folder."""
 
     key: str
-    path: Path
-    sidecars: tuple[Path, ...] = ()
+    path: str
+    stamp: str
+    """The state of the file, then that of each sidecar."""
+    sidecars: tuple[str, ...] = ()
 
 
-def walk(folder: str | os.PathLike[str], failed: dict[str, str]) -> Iterator[File]:
-    """The pictures below a folder, in key order. What cannot be walked goes into `failed`, as key -> cause.
+class Listing(NamedTuple):
+    """What one folder holds, by name: the states of its files, its subfolders, and why others cannot be read."""
 
-    The key of a subfolder ends in a slash.
+    pictures: dict[str, str]
+    sidecars: dict[str, str]
+    folders: list[str]
+    failed: dict[str, str]
+
+
+def walk(root: str, failed: dict[str, str], prefix: str = "", within: str | None = None) -> list[File]:
+    """The pictures below a real path or a URL. What cannot be walked goes into `failed`, as key -> cause.
+
+    The key of a subfolder ends in a slash. Links are followed only if they stay `within` a storage that is named.
     """
-    root = Path(os.path.realpath(folder))
-    try:
-        pending = _list(root, "", failed)
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}; check the path and its permissions") from error
-    seen = {root, *root.parents}
+    list_folder = _list_objects if URL.match(root) else _file_lister(Path(root), within)
+    files: list[File] = []
+    pending = [(root.removesuffix("/") + "/", prefix)]
     while pending:
-        file = pending.pop()
-        if not file.key.endswith("/"):
-            yield file
+        folder, key = pending.pop()
+        try:
+            listing = list_folder(folder)
+        except (OSError, UnreadablePicture) as error:
+            cause = f"{error.strerror}; check the path and its permissions" if isinstance(error, OSError) else error
+            if key == prefix:
+                raise InputError(f"{root}: {cause}") from error
+            failed[key] = f"cannot list the folder: {cause}"
             continue
-        try:
-            real = file.path.resolve()
-            # A link back into the folder would give its pictures a second key.
-            if real not in seen and (real == file.path or not real.is_relative_to(root)):
-                seen.add(real)
-                pending += _list(file.path, file.key, failed)
-        except OSError as error:
-            failed[file.key] = f"cannot list the folder ({error.strerror}); check its permissions"
+        failed |= {key + name: cause for name, cause in listing.failed.items()}
+        files += _files(folder, key, listing)
+        subfolders = sorted((name for name in listing.folders if not SYSTEM_FOLDER.fullmatch(name)), reverse=True)
+        pending += [(f"{folder}{name}/", f"{key}{name}/") for name in subfolders]
+    return files
 
 
-def _list(folder: Path, prefix: str, failed: dict[str, str]) -> list[File]:
-    """One folder's pictures and subfolders, last first."""
-    names = sorted(name for name in os.listdir(folder) if not name.startswith("."))  # noqa: PTH208 (faster)
-    sidecars = defaultdict(list)
-    for name in names:
-        if name.lower().endswith(".xmp") and os.path.isfile(folder / name):  # noqa: PTH113 (never raises)
-            sidecars[name.lower().removesuffix(".xmp")].append(folder / name)
-    files = []
-    for name in names:
-        try:
-            if file := _file(folder / name, prefix + name, sidecars):
-                file.key.encode()
-                files.append(file)
-        except UnicodeEncodeError:
-            failed[os.fsencode(prefix + name).decode(errors="backslashreplace")] = "the name is not UTF-8; rename it"
-        except OSError as error:
-            if error.errno != errno.ELOOP:
-                failed[prefix + name] = f"cannot be read ({error.strerror}); check its permissions, or where it links"
-    return sorted(files, key=lambda file: file.key, reverse=True)
+def _files(folder: str, key: str, listing: Listing) -> list[File]:
+    """The pictures of one folder."""
+    if not listing.sidecars:
+        return [File(key + name, folder + name, state) for name, state in listing.pictures.items()]
+    sidecars, files = Sidecars(listing.sidecars), []
+    for name, state in listing.pictures.items():
+        own = sidecars.of(name)
+        stamp = " ".join([state, *map(listing.sidecars.__getitem__, own)])
+        files.append(File(key + name, folder + name, stamp, tuple(map(folder.__add__, own))))
+    return files
 
 
-def _file(path: Path, key: str, sidecars: dict[str, list[Path]]) -> File | None:
-    """A picture or a subfolder, or None for what is passed over."""
-    name = path.name.lower()
-    if SYSTEM_FOLDER.fullmatch(name):
-        return None
-    mode = path.stat().st_mode
-    if stat.S_ISDIR(mode):
-        return File(key + "/", path)
-    if stat.S_ISREG(mode) and PICTURE.fullmatch(name):
-        return File(key, path, (*sidecars.get(name, ()), *sidecars.get(name.rpartition(".")[0], ())))
-    return None
+def _file_lister(root: Path, within: str | None) -> Callable[[str], Listing]:
+    """Lists the folders below a root. A link is followed once, and never back in, which would give a second key."""
+    seen = {str(folder) for folder in (root, *root.parents)}
+
+    def is_new(entry: os.DirEntry) -> bool:
+        real = os.path.realpath(entry.path)
+        new = real not in seen and (real == entry.path or not Path(real).is_relative_to(root))
+        if new:
+            seen.add(real)
+        return new
+
+    def list_files(folder: str) -> Listing:
+        listing = pictures, sidecars, folders, failed = Listing({}, {}, [], {})
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                name = entry.name
+                if name[0] == ".":
+                    continue
+                try:
+                    if not name.isascii() and UNSTORABLE.search(name):
+                        failed[os.fsencode(name).decode(errors="backslashreplace")] = "the name is not UTF-8; rename it"
+                    elif within and not os.path.realpath(entry.path).startswith(within):
+                        failed[name] = f"is a link that leads outside the storage {within}"
+                    elif entry.is_file():
+                        if (lower := name.lower()).endswith(PICTURE_ENDINGS):
+                            pictures[name] = file_state(entry.stat())
+                        elif lower.endswith(SIDECAR_ENDINGS):
+                            sidecars[name] = file_state(entry.stat())
+                    elif not entry.is_dir():
+                        entry.stat()  # raises for a link to nothing
+                    elif is_new(entry):
+                        folders.append(name)
+                except OSError as error:
+                    if error.errno != errno.ELOOP:
+                        failed[name] = f"cannot be read ({error.strerror}); check its permissions, or where it links"
+        return listing
+
+    return list_files
+
+
+def _list_objects(folder: str) -> Listing:
+    """A folder in object storage."""
+    listing = Listing({}, {}, [], {})
+    with remote(folder) as store:
+        for entry in store.ls(folder, detail=True):
+            parent, _, name = entry["name"].rstrip("/").rpartition("/")
+            if name.startswith(".") or not folder.endswith(parent + "/"):  # some stores list the folder itself
+                continue
+            if entry["type"] == "directory":
+                listing.folders.append(name)
+            elif name.lower().endswith(PICTURE_ENDINGS):
+                listing.pictures[name] = object_state(entry)
+            elif name.lower().endswith(SIDECAR_ENDINGS):
+                listing.sidecars[name] = object_state(entry)
+    return listing

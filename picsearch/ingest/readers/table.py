@@ -1,4 +1,4 @@
-"""Tables from CSV, TSV, JSON Lines and xlsx files, gzipped or not."""
+"""Tables from CSV, TSV, JSON, JSON Lines and xlsx files, gzipped or not."""
 
 import csv
 import json
@@ -7,48 +7,66 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from picsearch.errors import InputError
-from picsearch.ingest.readers.columns import Names, Table, from_cells, from_records, log, match
-from picsearch.ingest.readers.files import CODE_PAGES, encoding_of, read_bytes
+from picsearch.ingest.readers.columns import Table, from_cells, from_records, read_dates
+from picsearch.ingest.readers.files import NotText, decode, read_bytes
+from picsearch.ingest.readers.headers import Names, match, plain, roles
+from picsearch.ingest.readers.options import DEFAULTS, Options
+from picsearch.values import UNSTORABLE
 
 DELIMITERS = ",;\t|"
 HEADER_ROWS = 50  # how far down the header may be, below a title and notes
-NO_TABLE = Table("", (), {}, {}, ())
-SAVE_AS = "save the file as UTF-8 CSV, JSON Lines or xlsx"
+SHOWN_COLUMNS = 30  # in a message
+SAVE_AS = "save the file as UTF-8 CSV, JSON or xlsx"
+AS_JSON = "write a list of objects, or one object a line"
 
 
-def read_table(path: str | PathLike[str], names: Names, required: Sequence[Sequence[str]]) -> Table:
+def read_table(
+    path: str | PathLike[str], names: Names, required: Sequence[Sequence[str]], options: Options = DEFAULTS
+) -> Table:
     """Read the named columns of a file. It must have a column from each group in `required`."""
     path = Path(path)
     data = read_bytes(path)
     if data.startswith(b"PK\3\4"):
-        table = _read_xlsx(path, data, names)
+        table = _read_xlsx(path, data, names, options)
     else:
-        lines = _lines(path, data)
-        is_json = ".jsonl" in path.suffixes or re.match(rb"\s*(\[\s*)?\{", b"".join(lines[:HEADER_ROWS]))
-        table = _read_json_lines(path, lines, names) if is_json else _read_csv(path, lines, names)
+        lines = _lines(path, data, options.encoding)
+        top = b"".join(lines[:HEADER_ROWS])
+        if re.match(rb"\s*\[\s*[]{]", top):
+            table = _read_json(path, b"".join(lines), names, options)
+        elif {".json", ".jsonl", ".ndjson"} & {*path.suffixes} or top.lstrip().startswith(b"{"):
+            table = _read_json_lines(path, lines, names, options)
+        else:
+            table = _read_csv(path, lines, names, options)
+    has = f"it has {shown(table.header)}"
+    if unknown := [name for name in options.columns if plain(name) not in map(plain, table.header)]:
+        raise InputError(f"{path}: found no column named {unknown[0]!r}; {has}")
     for group in required:
         if table.columns.keys().isdisjoint(group):
-            raise InputError(f"{path}: found no column named {' or '.join(group)}; name one so in a header row")
+            advice = "name one so in a header row"
+            if "attributes" in names and table.header:
+                advice = f"say what they hold with `columns`, as in {{{table.header[0]!r:.40}: 'key'}}"
+            raise InputError(f"{path}: found no column named {' or '.join(group)}; {has}; {advice}")
     return table
 
 
-def _lines(path: Path, data: bytes) -> list[bytes]:
+def shown(header: Sequence[str]) -> str:
+    """Some columns, for a message."""
+    more = f" and {len(header) - SHOWN_COLUMNS} more" if len(header) > SHOWN_COLUMNS else ""
+    return ", ".join(f"{name!r:.40}" for name in header[:SHOWN_COLUMNS]) + more or "none"
+
+
+def _lines(path: Path, data: bytes, encoding: str | None) -> list[bytes]:
     """A text file's lines in UTF-8. As bytes, they end only at CR and LF."""
-    encoding = encoding_of(data)
     try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: is not text in a known encoding; {SAVE_AS}") from error
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{path}, line {line}: holds a NUL character; {SAVE_AS}")
-    if encoding in CODE_PAGES and (sample := re.search(r"\w{0,20}[^\0-\x7f].{0,30}", text)):
-        notice = "%s: is not UTF-8, so it was read as %s, which gives %r. If that is garbled, %s, and run this again."
-        log.warning(notice, path, encoding, sample[0].strip(), SAVE_AS)
+        text = decode(data, encoding)
+    except NotText as error:
+        raise InputError(f"{path}, line {error.line}: {error}, or {SAVE_AS}") from error
+    if bad := UNSTORABLE.search(text):
+        line = text.count("\n", 0, bad.start()) + 1
+        raise InputError(f"{path}, line {line}: holds a NUL or half a character; {SAVE_AS}")
     return text.encode().splitlines(keepends=True)
 
 
@@ -64,23 +82,30 @@ class Header(NamedTuple):
         return self.known, self.filled
 
 
-def _find_header(rows: Iterable[list[str]], names: Names) -> Header:
+def _find_header(rows: Iterable[list[str]], names: Names, options: Options) -> Header:
     """The likeliest header among the top rows."""
-    top = [Header(len(match(row, names)), sum(map(bool, row)), at) for at, row in enumerate(islice(rows, HEADER_ROWS))]
+    top = [
+        Header(len({*match(row, names, {}).values(), *roles(row, options.columns)}), sum(map(bool, row)), at)
+        for at, row in enumerate(islice(rows, HEADER_ROWS))
+    ]
     best = max(top, key=Header.score, default=Header())
     # One known word below rows that are as full is data, such as the tag "image" in a file with no header.
-    is_data = best.known == 1 and any(row.filled >= max(best.filled, 2) for row in top[: best.above])
-    return Header() if is_data else best
+    above = [row for row in top[: best.above] if row.filled >= max(best.filled, 2)]
+    return above[0] if best.known == 1 and above else best
 
 
-def _read_csv(path: Path, lines: list[bytes], names: Names) -> Table:
+def _read_csv(path: Path, lines: list[bytes], names: Names, options: Options) -> Table:
     """Delimited text, with the delimiter that gives the likeliest header."""
     top = [line.decode()[: csv.field_size_limit()] for line in lines[:HEADER_ROWS]]
-    headers = {d: _find_header((next(csv.reader([line], delimiter=d)) for line in top), names) for d in DELIMITERS}
+    rows = {d: [next(csv.reader([line], delimiter=d)) for line in top] for d in DELIMITERS}
+    headers = {delimiter: _find_header(rows[delimiter], names, options) for delimiter in DELIMITERS}
     delimiter, header = max(headers.items(), key=lambda item: item[1].score())
     if not header.known:
-        return NO_TABLE
-    return from_cells(f"{path}, line", _csv_rows(path, lines, header.above, delimiter), names)
+        return Table("", (), rows[delimiter][header.above] if header.filled else ())
+    # Where a comma parts the cells, it is not the decimal mark.
+    return from_cells(
+        f"{path}, line", _csv_rows(path, lines, header.above, delimiter), names, options, delimiter == ","
+    )
 
 
 def _csv_rows(path: Path, lines: list[bytes], above: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -98,34 +123,49 @@ def _csv_rows(path: Path, lines: list[bytes], above: int, delimiter: str) -> Ite
         raise InputError(f"{path}, line {line}: {cause}; quote whole cells, and double a quote inside one") from error
 
 
-def _read_xlsx(path: Path, data: bytes, names: Names) -> Table:
+def _read_xlsx(path: Path, data: bytes, names: Names, options: Options) -> Table:
     """The sheet of a workbook that has the likeliest header."""
     from picsearch.ingest.readers.workbook import read_sheets
 
     sheets = read_sheets(path, data)
-    headers = {title: _find_header(rows.values(), names) for title, rows in sheets.items()}
+    headers = {title: _find_header(rows.values(), names, options) for title, rows in sheets.items()}
     most = max((header.known for header in headers.values()), default=0)
     if not most:
-        return NO_TABLE
+        rows = (list(rows.values())[headers[title].above] for title, rows in sheets.items() if rows)
+        return Table("", (), max(rows, key=len, default=()))
     title, *rivals = (title for title, header in headers.items() if header.known == most)
     if rivals:
         raise InputError(f"{path}: the sheets {title!r} and {rivals[0]!r} both hold a table; save each on its own")
-    rows = list(sheets[title].items())[headers[title].above :]
-    width = len(rows[0][1])
-    padded = ((line, row + [""] * (width - len(row))) for line, row in rows)
-    return from_cells(f"{path}, sheet {title!r}, row", padded, names)
+    below = list(sheets[title].items())[headers[title].above :]
+    width = len(below[0][1])
+    padded = ((line, row + [""] * (width - len(row))) for line, row in below)
+    return from_cells(f"{path}, sheet {title!r}, row", padded, names, options, plain=True)
 
 
-def _read_json_lines(path: Path, lines: list[bytes], names: Names) -> Table:
+def _read_json(path: Path, data: bytes, names: Names, options: Options) -> Table:
+    """A list of JSON objects."""
+    return _from_json(f"{path}, item", dict(enumerate(_parsed(path, data), 1)), names, options)
+
+
+def _read_json_lines(path: Path, lines: list[bytes], names: Names, options: Options) -> Table:
     """One JSON object a line."""
-    records = {}
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                records[number] = json.loads(line.decode())
-            except (ValueError, RecursionError) as error:
-                cause = getattr(error, "msg", "a value is too long or too deep")
-                raise InputError(f"{path}, line {number}: bad JSON ({cause}); write one object a line") from error
-            if not isinstance(records[number], dict):
-                raise InputError(f"{path}, line {number}: is not a JSON object; write one object a line")
-    return from_records(f"{path}, line", list(records.values()), list(records), names)
+    records = {number: _parsed(path, line.rstrip(), number) for number, line in enumerate(lines, 1) if line.strip()}
+    return _from_json(f"{path}, line", records, names, options)
+
+
+def _parsed(path: Path, data: bytes, first_line: int = 1) -> Any:
+    try:
+        return json.loads(data.decode())
+    except (ValueError, RecursionError) as error:
+        line, cause = first_line + getattr(error, "lineno", 1) - 1, getattr(error, "msg", "a value is too long or deep")
+        raise InputError(f"{path}, line {line}: bad JSON ({cause}); {AS_JSON}") from error
+
+
+def _from_json(place: str, records: dict[int, Any], names: Names, options: Options) -> Table:
+    for number, record in records.items():
+        if not isinstance(record, dict):
+            raise InputError(f"{place} {number}: is not a JSON object; {AS_JSON}")
+    table = from_records(place, list(records.values()), list(records), names, options)
+    if "attributes" in names:
+        read_dates(table, options)
+    return table

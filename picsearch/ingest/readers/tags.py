@@ -3,10 +3,10 @@
 import ast
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from picsearch.errors import InputError
 from picsearch.ingest.readers.columns import Table
 from picsearch.ingest.readers.values import as_text
 
@@ -14,20 +14,25 @@ ITEM = re.compile(r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' | [0-9]++ """, re
 WRITTEN_LIST = re.compile(rf"\[ (?![0-9]++\]) \s*+ (?: (?:{ITEM.pattern}) [\s,]*+ )*+ \]", re.VERBOSE)
 
 
-def split_tags(table: Table, separator: str | None) -> list[tuple[str, ...]]:
+def split_tags(table: Table, cells: Sequence[Any], separator: str | None) -> list[tuple[str, ...]]:
     """Each row's tags. Text is split at `;` and `|`, or at commas where no row has either; a list's items are whole."""
-    if separator == "":
-        raise InputError("the tag separator is empty; give a character such as ';'")
-    cells = table.columns["tags"]
     if not table.is_text or any(map(WRITTEN_LIST.match, cells)):
         cells = table.convert(cells, _text_or_list)
     if separator is None:
-        text = "".join([cell for cell in cells if isinstance(cell, str)])
-        separator = ";" if ";" in text or "|" in text else ","
-        if "|" in text:
-            cells = [cell.replace("|", ";") if isinstance(cell, str) else cell for cell in cells]
+        separator = _separator(table, [cell if isinstance(cell, str) else "" for cell in cells])
+        cells = [cell.replace("|", ";") if isinstance(cell, str) else cell for cell in cells]
     lists = (cell.split(separator) if isinstance(cell, str) else cell for cell in cells)
     return [tuple(filter(None, map(str.strip, tags))) for tags in lists]
+
+
+def _separator(table: Table, texts: list[str]) -> str:
+    """A comma, unless a row has `;` or `|`. If commas are in more rows than those, either may be meant."""
+    marked = [row for row, text in enumerate(texts) if ";" in text or "|" in text]
+    if marked and len(marked) < sum("," in text for text in texts):
+        mark = ";" if ";" in texts[marked[0]] else "|"
+        cause = f"these tags hold {mark!r}, but more rows have commas; say which one parts the tags with `separator`"
+        raise table.error(marked[0], cause)
+    return ";" if marked else ","
 
 
 def _text_or_list(cell: Any) -> str | list[str]:

@@ -25,7 +25,7 @@ def test_pictures_have_text_and_attributes(tmp_path, xml):
     (tmp_path / "metadata/query_3_document_1_textmeta.xml").write_text("<documentmeta>")
     failed = {}
     assert is_inria(tmp_path)
-    assert read_inria(tmp_path, failed) == [
+    assert read_inria(tmp_path, failed, "latin-1") == [
         Picture(
             FIRST,
             (),

@@ -1,60 +1,24 @@
 import csv
 import json
-import struct
+import re
 import zlib
 from pathlib import Path
-from xml.sax.saxutils import escape
 
 import pytest
-from PIL import ExifTags, Image, ImageFile, PngImagePlugin
+from PIL import ImageFile, PngImagePlugin
 
 from picsearch.ingest.readers.folder import walk
-from picsearch.ingest.readers.keywords import read_picture
+from picsearch.ingest.readers.metadata import read_picture
+from tests.support.metadata import PIXELS, bag, exif, iptc, iptc_segment, read, xmp
 
 FORMATS = Path(__file__).parents[4] / "shared/data/formats"
-PIXELS = Image.new("RGB", (32, 32), "red")
-
-
-def xmp(body):
-    return (
-        '<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
-        '<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:lr="http://ns.adobe.com/lightroom/1.0/" '
-        f'xmlns:digiKam="http://www.digikam.org/ns/1.0/">{body}</rdf:Description></rdf:RDF></x:xmpmeta>'
-    ).encode()
-
-
-def bag(*items, name="dc:subject"):
-    return f"<{name}><rdf:Bag>{''.join(f'<rdf:li>{escape(item)}</rdf:li>' for item in items)}</rdf:Bag></{name}>"
-
-
-def iptc(*datasets):
-    return b"".join(struct.pack(">BBBH", 0x1C, 2, number, len(value)) + value for number, value in datasets)
-
-
-def iptc_segment(*datasets):
-    body = b"Photoshop 3.0\0" + b"8BIM\4\4\0\0" + len(iptc(*datasets)).to_bytes(4) + iptc(*datasets)
-    return b"\xff\xed" + (len(body) + 2).to_bytes(2) + body
-
-
-def exif(**tags):
-    block = Image.Exif()
-    for name, text in tags.items():
-        block[ExifTags.Base[name]] = (text + "\0").encode("utf-16-le" if name.startswith("XP") else "utf-8")
-    return block.tobytes()
-
-
-def read(folder, failed=None):
-    problems = {} if failed is None else failed
-    [picture] = [read_picture(file, problems) for file in walk(folder, problems)]
-    assert failed is not None or not problems
-    return picture
 
 
 def save_with_everything(path):
     PIXELS.save(
         path,
         xmp=xmp(bag("xmp", "Café")),
-        extra=iptc_segment((25, b"iptc"), (25, "café".encode("cp1252")), (5, "Výlet".encode()), (120, b"A trip")),
+        extra=iptc_segment((25, b"iptc"), (25, "café".encode()), (5, "Výlet".encode()), (120, b"A trip")),
         exif=exif(XPKeywords="windows; 猫;xmp", XPTitle="Older title"),
     )
 
@@ -65,7 +29,7 @@ def test_all_sources_are_merged_without_repeats(tmp_path):
     (tmp_path / "a.xmp").write_bytes(xmp(bag("short", "long")).decode().encode("utf-16"))
     picture = read(tmp_path)
     assert picture.tags == ("long", "short", "xmp", "Café", "iptc", "windows", "猫")
-    assert (picture.title, picture.description, picture.image) == ("Výlet", "A trip", tmp_path / "a.jpg")
+    assert (picture.title, picture.description, picture.image) == ("Výlet", "A trip", str(tmp_path / "a.jpg"))
 
 
 @pytest.mark.parametrize("extension", ["jpg", "png", "webp", "avif", "tif", "gif"])
@@ -153,22 +117,85 @@ def test_broken_embedded_xmp_is_reported(tmp_path):
     assert "XMP" in failed["a.jpg"]
 
 
+@pytest.mark.parametrize(
+    ("written", "tags"),
+    [
+        (["harbour,boat,sunset"], ("harbour", "boat", "sunset")),
+        (["harbour; boat;Iden, Rosalind"], ("harbour", "boat", "Iden, Rosalind")),
+        (["a,b", "c", "2019,sea,7"], ("a", "b", "c", "2019", "sea", "7")),
+        (["Iden, Rosalind"], ("Iden, Rosalind",)),
+        (["10,000 islands"], ("10,000 islands",)),
+    ],
+)
+def test_keywords_that_a_program_joined_are_split(tmp_path, written, tags):
+    for block in {"xmp": xmp(bag(*written))}, {"extra": iptc_segment(*((25, text.encode()) for text in written))}:
+        PIXELS.save(tmp_path / "a.jpg", **block)
+        assert read(tmp_path).tags == tags
+
+
+def test_joined_hierarchies_are_split(tmp_path):
+    PIXELS.save(tmp_path / "a.jpg", xmp=xmp(bag("Place|Norway|Bergen,Animal|Gull", name="lr:hierarchicalSubject")))
+    picture = read(tmp_path)
+    assert (picture.tags, picture.hierarchies) == (
+        ("Bergen", "Gull"),
+        (("Place", "Norway", "Bergen"), ("Animal", "Gull")),
+    )
+
+
+def test_an_editors_own_notes_are_no_tags(tmp_path):
+    paths = bag("darktable|format|orf", "darktable|changed", "film|format", name="lr:hierarchicalSubject")
+    labels = bag("_Digikam_Internal_Tags_/Color Label Red", name="digiKam:TagsList")
+    PIXELS.save(tmp_path / "a.jpg", xmp=xmp(bag("darktable", "orf", "darktable|exported", "dune") + paths + labels))
+    picture = read(tmp_path)
+    assert (picture.tags, picture.hierarchies) == (("dune", "format"), (("film", "format"),))
+
+
+def test_people_and_places_are_tags(tmp_path):
+    faces = '<rdf:li><rdf:Description mwg:Name="Person One"/></rdf:li><rdf:li><mwg:Name>Unknown</mwg:Name></rdf:li>'
+    windows = '<rdf:li rdf:parseType="Resource"><MPReg:PersonDisplayName>Person Two</MPReg:PersonDisplayName></rdf:li>'
+    body = (
+        f"<mwg:Regions><mwg:RegionList><rdf:Bag>{faces}</rdf:Bag></mwg:RegionList></mwg:Regions>"
+        f"<MP:RegionInfo><MPRI:Regions><rdf:Bag>{windows}</rdf:Bag></MPRI:Regions></MP:RegionInfo>"
+        '<ext:LocationShown><rdf:Bag><rdf:li ext:City="Gaia"/></rdf:Bag></ext:LocationShown>'
+    ) + bag("Person Three", name="ext:PersonInImage")
+    places = iptc_segment((90, b"Porto"), (101, b"Portugal"))
+    PIXELS.save(tmp_path / "a.jpg", xmp=xmp(body, 'photoshop:State="Norte"'), extra=places)
+    assert set(read(tmp_path).tags) == {
+        "Person One",
+        "Person Two",
+        "Person Three",
+        "Gaia",
+        "Norte",
+        "Porto",
+        "Portugal",
+    }
+
+
+def test_a_code_page_is_never_guessed(tmp_path):
+    PIXELS.save(tmp_path / "a.jpg", extra=iptc_segment((25, "Москва".encode("cp1251")), (25, "Köln".encode())))
+    failed = {}
+    assert read(tmp_path, failed).tags == ("Köln",)
+    assert "its IPTC is not text in UTF-8" in failed["a.jpg"]
+    assert "`encoding`" in failed["a.jpg"]
+    assert read(tmp_path, encoding="cp1251").tags == ("Москва", "Köln")
+
+
 @pytest.mark.skipif(not FORMATS.is_dir(), reason="needs the format test files")
 def test_public_test_files_give_their_keywords():
     with (FORMATS / "expected.csv").open(encoding="utf-8") as table:
         rows = {row["path"]: row for row in csv.DictReader(table)}
     separators = {"iptc_keywords": "\0", "xmp_subject": "\0", "xmp_hierarchical": "|", "digikam_tagslist": "/"}
     failed, unseen = {}, set(rows)
-    for file in walk(FORMATS, failed):
-        own = [rows[path.relative_to(FORMATS.resolve()).as_posix()] for path in (*file.sidecars, file.path)]
+    for file in walk(str(FORMATS.resolve()), failed):
+        own = [rows[Path(path).relative_to(FORMATS.resolve()).as_posix()] for path in (*file.sidecars, file.path)]
         unseen -= {row["path"] for row in own}
         tags = set()
         for row in own:
             tags |= {tag.split(at)[-1] for name, at in separators.items() for tag in json.loads(row[name] or "[]")}
-            tags |= {tag for text in json.loads(row["xp_keywords"] or "[]") for tag in text.split(";")}
+            tags |= {tag for text in json.loads(row["xp_keywords"] or "[]") for tag in re.split(r";|,(?=\w)", text)}
         titles = [row[name] for row in own for name in ("xmp_title", "iptc_title") if row[name]]
-        picture = read_picture(file, failed)
-        assert sorted(picture.tags) == sorted(tags), file.key
+        picture = read_picture(file, file.path, failed, "cp1252")
+        assert tags <= set(picture.tags), file.key
         assert not titles or picture.title == titles[0], file.key
     assert not failed
     assert not unseen

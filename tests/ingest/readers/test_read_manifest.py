@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from picsearch.errors import InputError
 from picsearch.ingest.readers.manifest import read_manifest, read_rows
+from picsearch.ingest.readers.options import Options
 from picsearch.ingest.readers.table import read_table
 from picsearch.picture import Picture
 
@@ -27,7 +28,7 @@ PICTURES = [Picture("007", ("iden, rosalind", "owl"), "Café", attributes={"year
 def read(tmp_path):
     def read(content, name="m.csv", **options):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_manifest(tmp_path / name, **options)
+        return read_manifest(tmp_path / name, Options(**options))
 
     return read
 
@@ -69,7 +70,7 @@ JSON_LINES = (
 )
 SAME = {
     "clean": CLEAN,
-    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]},
+    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-32"]},
     "semicolons": rewritten(CLEAN, delimiter=";"),
     "tabs": rewritten(CLEAN, delimiter="\t"),
     "all quoted": rewritten(CLEAN, quoting=csv.QUOTE_ALL),
@@ -86,6 +87,7 @@ SAME = {
     "gzip": gzip.compress(CLEAN.encode()),
     "json lines": JSON_LINES,
     "gzipped json lines": gzip.compress(JSON_LINES.encode("utf-8-sig")),
+    "json": json.dumps([json.loads(line) for line in JSON_LINES.split("\n\n")], indent=1),
     "xlsx": XLSX,
     "gzipped xlsx": gzip.compress(XLSX),
 }
@@ -97,38 +99,20 @@ def test_every_form_gives_the_same_pictures(read, form):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "words"),
-    [
-        ("cp1252", ["café", "CAFÉ", "año", "Köln", "ação", "Ærø", "€5", "l’été", "à", "Straße", "½"]),
-        ("utf-8", ["€5", "Ã", "猫", "夕日;犬", "개", "😀", "Výlet"]),
-        ("gb18030", ["北京的风景"]),
-        ("cp949", ["서울의 고양이"]),
-        ("cp932", ["東京のさくら"]),
-        ("cp950", ["台北的風景"]),
-    ],
+    ("encoding", "word"),
+    [("cp1252", "café"), ("cp1251", "кошка"), ("cp1250", "Plzeň"), ("mac-roman", "café"), ("cp932", "東京のさくら")],
 )
-def test_tiny_files_are_not_misread(read, encoding, words):
-    assert [read(f"key,title\na,{word}\n".encode(encoding))[0].title for word in words] == words
+def test_a_code_page_must_be_named(read, encoding, word):
+    content = f"key,title\na,tree\nb,{word}\n".encode(encoding)
+    with pytest.raises(InputError, match=r"line 3: is not text in UTF-8.*`encoding`"):
+        read(content)
+    assert read(content, encoding=encoding)[1].title == word
 
 
-@pytest.mark.parametrize(("encoding", "word"), [("cp1251", "кошка"), ("cp1250", "Plzeň"), ("mac-roman", "café")])
-def test_a_guessed_code_page_is_told(read, caplog, encoding, word):
-    read(f"key,title\na,{word}\n".encode())
-    assert not caplog.messages
-    [picture] = read(f"key,title\na,{word}\n".encode(encoding))
-    assert f"was read as cp1252, which gives {picture.title!r}" in caplog.text
-
-
-@pytest.mark.parametrize("cell", ["c. 1900", "1,5", "1,234.75", "$12", "1.25E+01", "31/01/2024"])
-def test_numbers_that_stay_text_are_told(read, caplog, cell):
-    read("key;code;day;year;word\na;007;2020-03-14;1999;one\nb;12;2020-03-15;n/a;2\n")
-    assert not caplog.messages
-    assert read(f"key;year\na;1999\nb;{cell}\nc;2001\n")[1].attributes == {"year": cell}
-    assert f"line 3: {cell!r} makes the column 'year' text" in caplog.text
-
-
-def test_one_late_accent_decides_the_encoding(read):
-    assert read(("key,tag\n" + "a,tree\n" * 50_000 + "b,café\n").encode("cp1252"))[1].tags == ("café",)
+@pytest.mark.parametrize("options", [{"encoding": "runes"}, {"encoding": "hex"}, {"locale": "xx"}, {"columns": ["a"]}])
+def test_a_bad_option_is_refused(read, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        read(CLEAN, **options)
 
 
 @pytest.mark.parametrize(
@@ -147,22 +131,6 @@ def test_tag_separator(read, cells, separator, tags):
     assert [picture.tags for picture in pictures] == tags
 
 
-@pytest.mark.parametrize(
-    ("cells", "values"),
-    [
-        (["1", "-2.50", "0", "", "n/a"], [1, -2.5, 0, None, None]),
-        (["1", "007"], ["1", "007"]),
-        (["1", "1e5"], ["1", "1e5"]),
-        (["1", "+49"], ["1", "+49"]),
-        (["1", "1" * 30], ["1", "1" * 30]),
-        (["NA", "none"], ["NA", "none"]),
-    ],
-)
-def test_a_column_is_numbers_only_if_all_are_plain(read, cells, values):
-    pictures = read(rewritten([("key", "n"), *enumerate(cells)]))
-    assert [picture.attributes.get("n") for picture in pictures] == values
-
-
 def test_paths_are_keys_and_count_from_the_manifest(read, tmp_path):
     pictures = read("file\nsub/a.jpg\nsub\\b.jpg\n/c.jpg\nhttps://example.org/d.jpg\n")
     assert pictures == [
@@ -171,6 +139,7 @@ def test_paths_are_keys_and_count_from_the_manifest(read, tmp_path):
         Picture("/c.jpg", image="/c.jpg"),
         Picture("https://example.org/d.jpg", attributes={"file": "https://example.org/d.jpg"}),
     ]
+    assert "give a `storage`" in pictures.failed["https://example.org/d.jpg"]
 
 
 def test_json_lines_carry_attributes_and_embeddings(read):
@@ -220,6 +189,9 @@ REFUSED = [
     (workbook([["key"], ["a"]], [["key"], ["b"]]), "both hold a table"),
     (workbook([["key", "tags"], [], [None, "x"]]), "row 3: the key is missing"),
     ('{"key": "a"}\n{"key": "b"', "line 2: bad JSON"),
+    ('[{"key": "a"},\n{"key": "b"', "line 2: bad JSON"),
+    ('[{"key": "a"}, 1]', "item 2: is not a JSON object"),
+    ('id,tags\n1,"river, mill"\n2,"river, boat"\n3,"Places|Norway, fjord"\n', "line 4: .*`separator`"),
     ('{"key": "a"}\n[1]', "line 2: is not a JSON object"),
     ('{"key": "a", "tags": ["\\u0000"]}', "line 1: a text holds NUL"),
     ('{"key": "a", "x": "\\ud800"}', "line 1: a text holds NUL or half a surrogate"),
