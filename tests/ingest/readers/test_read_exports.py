@@ -30,7 +30,8 @@ def test_exiftool_csv(read, groups, tmp_path):
     header = "SourceFile,{0}DateTimeOriginal,{1}Keywords,{2}Subject,{2}Description,{1}Caption-Abstract,{2}ImageID\n"
     first, second = read(
         header.format(*groups)
-        + './a.jpg,2021:07:04 10:00:00,"castle, moat","castle, AC|DC",,Seen at dawn,7\n./b.jpg,,,"knight, horse",Two,Old,\n'
+        + './a.jpg,2021:07:04 10:00:00,"castle, moat","castle, AC|DC",,Seen at dawn,7\n'
+        + './b.jpg,,,"knight, horse",Two,Old,\n'
     )
     assert (first.key, first.image) == ("./a.jpg", str(tmp_path / "a.jpg"))
     assert (first.tags, first.description) == (("castle", "moat", "AC|DC"), "Seen at dawn")
