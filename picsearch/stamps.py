@@ -2,8 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from picsearch.errors import UnreadablePicture
@@ -12,11 +11,6 @@ from picsearch.storage import URL, remote
 UNKNOWN = "missing"
 # What S3, Azure, Google, web, SSH and FTP servers call the part of an object's description that changes with it.
 VERSIONS = ("ETag", "etag", "LastModified", "Last-Modified", "mtime", "modify", "created")
-
-
-def stamp(files: Iterable[str | Path], *more: object) -> str:
-    """Text that changes with any of the files, or with anything else that their signatures depend on."""
-    return " ".join([*(state(str(file)) for file in files), *(str(part) for part in more if part is not None)])
 
 
 def state(path: str) -> str:

@@ -12,8 +12,8 @@ from picsearch.errors import UnreadablePicture
 from picsearch.ingest.loader import Loader
 from picsearch.ingest.readers.folder import File
 from picsearch.picture import Picture
-from picsearch.query.pictures import extractor
-from picsearch.storage import URL, digest, fetch
+from picsearch.query.encoding import extractor
+from picsearch.storage import URL, fetch
 
 LOOK_BATCH = 256  # pictures in one transaction: the most work that an interruption loses
 FETCHED_BATCH = 32  # the same where their bytes are held in memory
@@ -62,8 +62,6 @@ def sign(loader: Loader, files: Sequence[File], images: Images) -> dict[str, Loo
     for file in files:
         if file.key in looks:
             looks[file.key]["image"] |= {"path": file.path or None, "stamp": file.stamp}
-            if "digest" not in looks[file.key]["image"]:
-                looks[file.key]["image"]["digest"] = "\\x" + digest(images[file.key]).hex()
         elif file.path and file.path != loader.path_of(file.key):
             looks[file.key] = {"key": file.key, "image": {"path": file.path}, "vectors": []}
     return looks

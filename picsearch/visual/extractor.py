@@ -1,10 +1,10 @@
 """From pictures' pixels and embeddings to the rows that SQL stores or searches by."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
@@ -15,7 +15,8 @@ from PIL import Image
 
 from picsearch.errors import InputError, UnreadablePicture
 from picsearch.picture import KEEP, ImageSource, Picture
-from picsearch.stamps import stamp
+from picsearch.stamps import state
+from picsearch.storage import digest
 from picsearch.visual.codes import MAX_SIZE
 from picsearch.visual.decode import decode
 from picsearch.visual.embedding import LEAST_SIDE, embedder
@@ -94,9 +95,9 @@ class Extractor:
         ]
 
     def _query(self, space: str, vector: np.ndarray) -> dict[str, Any]:
-        version, digest, encoder = self._fitted.get(space) or _seeded(space, len(vector))
+        version, checksum, encoder = self._fitted.get(space) or _seeded(space, len(vector))
         code = encoder.query(vector.astype(vector_type(space)))
-        return {"space": space, "version": version, "digest": digest, **code}
+        return {"space": space, "version": version, "digest": checksum, **code}
 
     def _sign(self, picture: Picture) -> _Signed:
         signed = _Signed({"key": picture.key, "vectors": []})
@@ -109,7 +110,7 @@ class Extractor:
             signed.row["image"] = None
         elif picture.image is not KEEP:
             try:
-                source = _source(picture.image, self.model)
+                source = _source(picture.image)
                 decoded = decode(picture.image, embedder(self.model).side if self.model else LEAST_SIDE)
             except UnreadablePicture as error:
                 signed.error = error
@@ -152,14 +153,19 @@ def _text_vector(model: str, text: str) -> np.ndarray:
     return embedder(model).embed_texts([text])[0]
 
 
-def _source(image: Any, model: str | None) -> dict[str, Any]:
-    """Where pixels come from. The stamp is taken first, so a file that changes while it is read is read again."""
+def _source(image: Any) -> dict[str, Any]:
+    """Where pixels come from. It is noted first, so a file that changes while it is read is read again."""
     if isinstance(image, bytes):
-        return {"bytes": len(image), "stamp": hashlib.sha256(image).hexdigest()}
+        checksum = digest(image).hex()
+        return {"bytes": len(image), "stamp": checksum, "digest": "\\x" + checksum}
     if not isinstance(image, str | os.PathLike):
         raise InputError(f"An image must be a path or bytes, not {type(image).__name__}.")
     path = Path(image).absolute()
-    return {"path": str(path), "bytes": path.stat().st_size if path.is_file() else 0, "stamp": stamp([path], model)}
+    source: dict[str, Any] = {"path": str(path), "stamp": state(str(path))}
+    with suppress(OSError):  # decoding tells the cause
+        if path.is_file():
+            source |= {"bytes": path.stat().st_size, "digest": "\\x" + digest(path).hex()}
+    return source
 
 
 def _embedding(picture: Picture) -> np.ndarray:

@@ -8,7 +8,8 @@ from PIL.ExifTags import GPS, Base
 
 from picsearch.ingest.readers.xmp import Fields
 
-Decode = Callable[[bytes], str]
+Decode = Callable[[str, bytes], str]
+"""Gives the text of a field's bytes."""
 
 IPTC_DATASETS = {
     "tags": [25],
@@ -35,13 +36,13 @@ GPS_AXES = {"latitude": (GPS.GPSLatitude, GPS.GPSLatitudeRef), "longitude": (GPS
 def read_iptc(datasets: dict[tuple[int, int], Any], decode: Decode) -> Fields:
     """The texts in IPTC datasets."""
 
-    def texts(*numbers: int) -> list[str]:
+    def texts(name: str, *numbers: int) -> list[str]:
         found = (datasets.get((2, number)) for number in numbers)
         values = (value for some in found for value in (some if isinstance(some, list) else [some]))
-        return [decode(value.rstrip(b"\0")) for value in values if value]
+        return [decode(name, value.rstrip(b"\0")) for value in values if value]
 
-    fields = {name: texts(*numbers) for name, numbers in IPTC_DATASETS.items()}
-    return fields | {"taken": ["T".join(texts(IPTC_DATE, IPTC_TIME))]}
+    fields = {name: texts(name, *numbers) for name, numbers in IPTC_DATASETS.items()}
+    return fields | {"taken": ["T".join(texts("taken", IPTC_DATE, IPTC_TIME))]}
 
 
 def read_windows(exif: dict[int, Any]) -> Fields:
@@ -57,15 +58,16 @@ def read_windows(exif: dict[int, Any]) -> Fields:
 def read_exif(exif: dict[int, Any], gps: dict[int, Any], decode: Decode) -> Fields:
     """What a camera writes."""
 
-    def text(value: Any) -> str:
+    def text(name: str, value: Any) -> str:
         data = value.encode("latin-1", "replace") if isinstance(value, str) else value  # Pillow assumes Latin-1
-        return decode(data.partition(b"\0")[0]).strip() if isinstance(data, bytes) else ""
+        return decode(name, data.partition(b"\0")[0]).strip() if isinstance(data, bytes) else ""
 
-    fields = {name: [text(exif.get(tag))] for name, tag in EXIF_TEXTS.items()}
+    fields = {name: [text(name, exif.get(tag))] for name, tag in EXIF_TEXTS.items()}
     for name, (time, zone) in EXIF_TIMES.items():
-        fields[name] = [text(exif.get(time)) + text(exif.get(zone)).strip(" :")]  # an unknown zone is "   :  "
+        offset = text(name, exif.get(zone)).strip(" :")  # an unknown zone is "   :  "
+        fields[name] = [text(name, exif.get(time)) + offset]
     fields["rating"] = [str(exif.get(Base.Rating, ""))]
     for name, (angle, side) in GPS_AXES.items():
         with suppress(KeyError, TypeError, ValueError):
-            fields[name] = [" ".join([*(f"{float(part):f}" for part in gps[angle]), text(gps.get(side))])]
+            fields[name] = [" ".join([*(f"{float(part):f}" for part in gps[angle]), text(name, gps.get(side))])]
     return fields

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from picsearch.errors import InputError
 from picsearch.ingest.readers.camera import camera_attributes
+from picsearch.ingest.readers.columns import log
 from picsearch.ingest.readers.embedded import read_blocks
 from picsearch.ingest.readers.files import NotText, decode_mixed, read_bytes
 from picsearch.ingest.readers.folder import File
@@ -19,6 +20,7 @@ from picsearch.picture import Picture
 from picsearch.storage import fetch
 
 MAX_SIDECAR_BYTES = 2**25  # an editor's masks and history take a few megabytes
+WORDS = ("sidecar", "tags", "title", "headline", "description")  # without which a picture counts as failed
 # What cameras write into every picture's description.
 FILLER = re.compile(
     r"(OLYMPUS |(KONICA )?MINOLTA |SANYO |SAMSUNG |KODAK |PENTAX )?DIGITAL CAMERA|KODAK Digital Still Camera|SONY DSC"
@@ -41,7 +43,20 @@ def read_picture(file: File, image: str | bytes, failed: dict[str, str], encodin
 
     A broken sidecar or block, and text in an unknown encoding, go into `failed`, as key -> cause. The rest is read.
     """
-    sources = list(map(_filled, _sources(file, image, encoding, partial(failed.__setitem__, file.key))))
+    sources: list[Fields] = []
+
+    def text(block: str, field: str, data: bytes) -> str:
+        try:
+            return decode_mixed(data, encoding)
+        except NotText as error:
+            if field in WORDS and not any(source.get(field) for source in sources):  # else XMP has its Unicode twin
+                failed[file.key] = f"{block} {error}"
+            else:
+                log.warning("%s: a part of %s is left out: it %s", file.key, block, error)
+            return ""
+
+    for fields in _sources(file, image, encoding, text, partial(failed.__setitem__, file.key)):
+        sources.append(_filled(fields))
 
     def first(name: str) -> str | None:
         return next((text for source in sources for text in source.get(name, ()) if not FILLER.fullmatch(text)), None)
@@ -55,16 +70,10 @@ def read_picture(file: File, image: str | bytes, failed: dict[str, str], encodin
     return FilePicture(file.key, tags, title or headline, description, image, attributes, hierarchies=hierarchies)
 
 
-def _sources(file: File, image: str | bytes, encoding: str | None, fail: Callable[[str], None]) -> Iterator[Fields]:
+def _sources(
+    file: File, image: str | bytes, encoding: str | None, text: Callable[..., str], fail: Callable[[str], None]
+) -> Iterator[Fields]:
     """The fields of each sidecar and block, the most trusted first."""
-
-    def text(what: str, data: bytes) -> str:
-        try:
-            return decode_mixed(data, encoding)
-        except NotText as error:
-            fail(f"{what} {error}")
-            return ""
-
     has_takeout = False
     for path in file.sidecars:
         name = posixpath.basename(path)
@@ -73,7 +82,7 @@ def _sources(file: File, image: str | bytes, encoding: str | None, fail: Callabl
             if name.lower().endswith(".xmp"):
                 yield read_xmp(data, encoding)
             elif name.lower().endswith(".txt"):
-                yield read_text(text(f"the sidecar {name}", data))
+                yield read_text(text(f"the sidecar {name}", "sidecar", data))
             elif not has_takeout and (fields := read_takeout(data, posixpath.basename(file.path))):
                 has_takeout = True
                 yield fields

@@ -180,6 +180,14 @@ def test_a_code_page_is_never_guessed(tmp_path):
     assert read(tmp_path, encoding="cp1251").tags == ("Москва", "Köln")
 
 
+def test_a_place_or_a_second_copy_in_a_code_page_is_only_told(tmp_path, caplog):
+    old = iptc_segment((25, "café".encode("cp1252")), (90, "Köln".encode("cp1252")))
+    PIXELS.save(tmp_path / "a.jpg", xmp=xmp(bag("café")), extra=old)
+    assert read(tmp_path).tags == ("café",)
+    assert "a.jpg: a part of its IPTC is left out" in caplog.text
+    assert read(tmp_path, encoding="cp1252").tags == ("café", "Köln")
+
+
 @pytest.mark.skipif(not FORMATS.is_dir(), reason="needs the format test files")
 def test_public_test_files_give_their_keywords():
     with (FORMATS / "expected.csv").open(encoding="utf-8") as table:
@@ -194,7 +202,7 @@ def test_public_test_files_give_their_keywords():
             tags |= {tag.split(at)[-1] for name, at in separators.items() for tag in json.loads(row[name] or "[]")}
             tags |= {tag for text in json.loads(row["xp_keywords"] or "[]") for tag in re.split(r";|,(?=\w)", text)}
         titles = [row[name] for row in own for name in ("xmp_title", "iptc_title") if row[name]]
-        picture = read_picture(file, file.path, failed, "cp1252")
+        picture = read_picture(file, file.path, failed)
         assert tags <= set(picture.tags), file.key
         assert not titles or picture.title == titles[0], file.key
     assert not failed
