@@ -18,7 +18,7 @@ from picsearch.compiled import compiled
 from picsearch.errors import InputError
 from picsearch.graph.lists import Lists, Similarity, blocks, collect, offer, rankings, unpack
 from picsearch.graph.pairs import pair_sums
-from picsearch.graph.settings import Settings
+from picsearch.graph.settings import Settings, check_length
 from picsearch.graph.simd import LANES, keep_best, multiply, multiply_add, set_columns, table
 from picsearch.graph.sparse import Rows, rows_of, scaled
 
@@ -57,7 +57,7 @@ class ClassicSimRank:
 
     def similar(self, picture: int, top: int = 50) -> Lists:
         """The list of one picture, as a single row."""
-        Settings(top=top)
+        check_length("top", top)
         count = self._steps[PICTURES].shape[0]
         if not (isinstance(picture, Integral) and 0 <= int(picture) < count):
             raise InputError(f"There is no picture {picture} in a graph of {count}; give a row of the links.")

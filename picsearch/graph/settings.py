@@ -27,11 +27,17 @@ class Settings:
             "decay": (_within(self.decay, Real, 0, 1) and 0 < self.decay < 1, "above 0 and below 1"),
             "prune": (self.prune is None or _within(self.prune, Real, 0, 1), "from 0 to 1"),
             "prune_scope": (self.prune_scope in ("picture", "graph"), "'picture' or 'graph'"),
-            "top": (_within(self.top, Integral, 1, MAX_TOP), f"from 1 to {MAX_TOP}"),
         }
         for name, (holds, rule) in rules.items():
             if not holds:
                 raise InputError(f"{name} must be {rule}, not {getattr(self, name)!r}.")
+        check_length("top", self.top)
+
+
+def check_length(name: str, length: int) -> None:
+    """Refuse what cannot be the length of a list."""
+    if not _within(length, Integral, 1, MAX_TOP):
+        raise InputError(f"{name} must be from 1 to {MAX_TOP}, not {length!r}.")
 
 
 def _within(value: object, kind: type, least: float, most: float) -> bool:

@@ -9,11 +9,12 @@ import numpy as np
 from picsearch.database.database import Database
 from picsearch.database.snapshot import Graph, read_graph
 from picsearch.graph import ClassicSimRank
-from picsearch.graph.settings import Settings
+from picsearch.graph.settings import Settings, check_length
 from picsearch.query import arguments
 from picsearch.results import Hit, Results
 from picsearch.workers import mapper
 
+PICTURE = "SELECT id FROM picsearch.get(%s) JOIN picsearch.pictures USING (key)"
 # Every write adds a change, and only a run takes changes away.
 STATE = "SELECT (SELECT max(id) FROM picsearch.run_log), count(*), max(id) FROM picsearch.changes WHERE run IS NULL"
 HITS = """
@@ -28,16 +29,14 @@ _cached: WeakKeyDictionary[Database, tuple[Any, Graph, ClassicSimRank]] = WeakKe
 def similar_classic(database: Database, key: str, iterations: int, decay: float, limit: int) -> Results:
     """See `Client.similar_classic`. The diagonal corrections are kept until the collection changes."""
     Settings("classic", iterations, decay)
+    check_length("limit", limit)
     with database.transaction() as session:
-        [(picture, _)] = session.rows(
-            "SELECT id, picsearch._check_limit(%s) FROM picsearch._picture(%s)",
-            [arguments.limit(limit), arguments.text("key", key)],
-        )
+        picture = session.value(PICTURE, [arguments.key(key)])
         state = (session.rows(STATE), iterations, decay)
         if database not in _cached or _cached[database][0] != state:
             graph = read_graph(session)
-            with mapper(None, None) as run:
-                _cached[database] = state, graph, ClassicSimRank(graph.links, iterations, decay, run)
+            with mapper(None, None) as threads:
+                _cached[database] = state, graph, ClassicSimRank(graph.links, iterations, decay, threads)
         _, graph, simrank = _cached[database]
         [places], [scores] = simrank.similar(int(graph.rows(np.array(picture))), limit)
         found = places >= 0

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from picsearch import Picture
+from picsearch import InputError, NotFound, Picture
 from picsearch.database import snapshot
 from tests.support.queries import tagged
 
@@ -73,3 +73,24 @@ def test_tfidf_vectors_are_the_views_rows_at_unit_length(ps, sql):
         "JOIN picsearch.pictures p ON p.id = picture JOIN picsearch.terms t ON t.id = term"
     )
     assert {row[:2]: row[2] for row in found} == pytest.approx({row[:2]: row[2] for row in expected})
+
+
+def test_similar_classic_checks_its_key_and_limit(ps):
+    ps.add([Picture("7", ["a"]), Picture("8", ["a"])])
+    assert [(hit.key, hit.score) for hit in ps.similar_classic(7, iterations=1)] == [("8", pytest.approx(0.8))]
+    with pytest.raises(NotFound):
+        ps.similar_classic("9")
+    with pytest.raises(InputError, match="limit"):
+        ps.similar_classic("7", limit=0)
+
+
+@pytest.mark.parametrize("method", ["weighted", "classic"])
+def test_a_picture_added_after_the_run_scores_as_its_stored_twin(ps, method):
+    pictures = tagged(200)
+    ps.add(pictures)
+    ps.recompute(method=method)
+    for picture in pictures[:5]:
+        best = ps.similar(picture.key, cutoff=None)[0]
+        ps.add([Picture("twin", ps.get(best.key).tags)])
+        assert ps.explain(picture.key, "twin").by_tags == pytest.approx(best.score, abs=1e-5)
+        ps.remove(["twin"])
