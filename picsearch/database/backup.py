@@ -40,8 +40,8 @@ WHERE deptype = 'n' AND used.schema = %(schema)s AND dependent.identity !~ ('\m'
 
 def dump(address: Address, file: Path, collection: str | None) -> list[str]:
     """Write one collection, or all, to a file that appears only once it is whole. Gives their schemas."""
-    if file.exists() and not file.is_file():
-        raise InputError(f"{file} is not a plain file. Name another.")
+    if not (file.is_file() if file.exists() else file.parent.is_dir()):
+        raise InputError(f"Cannot write {file}. Name a plain file in a folder that exists.")
     with _connect(address) as connection:
         schemas = _chosen(installed_schemas(connection), collection, "This database")
         # The embedded server's database is dumped whole: nothing else would keep a user's own tables there.
@@ -57,7 +57,10 @@ def dump(address: Address, file: Path, collection: str | None) -> list[str]:
 def restore(address: Address, file: Path, collection: str | None, replace: bool) -> list[str]:
     """Load one collection of a dump, or all of it, in one transaction, and upgrade it. Gives the schemas."""
     with _connect(address) as connection, TemporaryDirectory() as folder:
-        contents = _run(connection, "pg_restore", "--list", file.absolute())
+        try:
+            contents = _run(connection, "pg_restore", "--list", file.absolute())
+        except DatabaseError as error:
+            raise InputError(f"{error} Give a file that `db dump` wrote on this PostgreSQL or an older one.") from error
         schemas = _chosen(COLLECTION.findall(contents), collection, str(file))
         emptying = ""
         for schema in schemas:

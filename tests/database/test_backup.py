@@ -70,7 +70,7 @@ def test_nothing_is_lost_to_a_restore(db, file, ps, url):
     refused(2, "holds pictures", file)
     (cut := file.with_name("cut")).write_bytes(file.read_bytes()[:-2000])
     refused(1, "pg_restore failed", cut, "--replace")
-    refused(1, "No such file", file.with_name("none"), "--replace")
+    refused(2, "No such file", file.with_name("none"), "--replace")
     query(url, "CREATE VIEW public.found AS SELECT key FROM picsearch.search('topic1')")
     refused(2, "found", file, "--replace")
     query(url, "DROP VIEW public.found; CREATE TABLE picsearch.strayed ()")
