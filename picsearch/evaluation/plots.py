@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib import rc_context
@@ -10,7 +11,9 @@ from matplotlib.figure import Figure
 
 from picsearch.evaluation.measures import THRESHOLDS
 from picsearch.evaluation.methods import BASELINES, BEST, CUTOFFS
-from picsearch.evaluation.result import Curves, Example, Scores
+
+if TYPE_CHECKING:
+    from picsearch.evaluation.result import Curves, Example, Scores
 
 INK, FAINT, GRID = "#1f2933", "#9aa5b1", "#e4e7eb"
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -20,7 +23,7 @@ OTHER_MARK = ("X", INK)
 SIZES, WIDTHS = {"auto": 14}, {"auto": 4}  # auto often equals another cutoff, and must show from under it
 
 
-def precision_against_recall(curves: Mapping[str, Curves], k: int) -> str:
+def precision_against_recall(curves: Mapping[str, "Curves"], k: int) -> str:
     """Each ranking, as its lists grow. A dot marks k, and baselines are dashed."""
     axes = _axes("Recall", "Precision")
     for number, (name, curve) in enumerate(curves.items()):
@@ -31,7 +34,7 @@ def precision_against_recall(curves: Mapping[str, Curves], k: int) -> str:
     return _svg(axes)
 
 
-def f1_against_threshold(curves: Curves, cuts: Sequence[Scores]) -> str:
+def f1_against_threshold(curves: "Curves", cuts: Sequence["Scores"]) -> str:
     """One ranking's F1 at fixed thresholds, and the F1 of each of its cuts at their median threshold."""
     axes = _axes("Threshold", "F1")
     axes.plot(THRESHOLDS, curves.f1, color=INK, label="fixed")
@@ -53,7 +56,7 @@ def f1_against_threshold(curves: Curves, cuts: Sequence[Scores]) -> str:
     return _svg(axes)
 
 
-def scores_by_place(example: Example) -> str:
+def scores_by_place(example: "Example") -> str:
     """One query's candidates, with each cut's threshold."""
     axes = _axes("Place", "Score")
     scores, relevant = np.array(example.scores), np.array(example.relevant, bool)
@@ -68,7 +71,7 @@ def scores_by_place(example: Example) -> str:
     return _svg(axes)
 
 
-def silhouette_against_threshold(example: Example) -> str:
+def silhouette_against_threshold(example: "Example") -> str:
     """How well each threshold splits one query's candidates."""
     axes = _axes("Threshold", "Silhouette of the similar group")
     axes.plot(*np.transpose(example.silhouettes), ".-", color=INK, label="curve")
