@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from picsearch.blocks import Mapper
 from picsearch.graph import expansion
+from picsearch.graph.votes import Voters, votes
 
 FAINT = 0.01  # evidence that counts as none. It is added to all evidence, so that votes can count alone
 PRIOR = np.array([2.2, 1.7, -0.4, 4])  # usual coefficients, which a small collection stays near
@@ -22,7 +23,7 @@ HIDDEN = 5000
 KEYWORDS = 500
 
 
-def fit(links: csr_array, ballots: csr_array, run: Mapper = map) -> np.ndarray:
+def fit(links: csr_array, voters: Voters, run: Mapper = map) -> np.ndarray:
     """The coefficients that best tell, for pictures that the regressions have not seen, which keywords they have."""
     random = np.random.default_rng(0)
     tagged = random.permutation(np.flatnonzero(np.diff(links.indptr)))[:PICTURES]
@@ -32,11 +33,11 @@ def fit(links: csr_array, ballots: csr_array, run: Mapper = map) -> np.ndarray:
     known, trial = links[seen], links[hidden]
     keywords = np.unique(random.choice(known.indices, KEYWORDS))
     evidence = (trial @ expansion.by_tags(known, run).weights[keywords].T).toarray()
-    votes = expansion.votes(ballots[hidden], links[:, keywords]).toarray()
+    shares = votes(links, voters, hidden)[:, keywords].toarray()
 
-    pairs = pictures, columns = np.nonzero((evidence > FAINT) | (votes > 0))
+    pairs = pictures, columns = np.nonzero((evidence > FAINT) | (shares > 0))
     has = trial[:, keywords].toarray()[pairs]
-    inputs = _inputs(evidence[pairs], np.diff(trial.indptr)[pictures] - has, votes[pairs])
+    inputs = _inputs(evidence[pairs], np.diff(trial.indptr)[pictures] - has, shares[pairs])
     # A common keyword has many more pairs, but should count no more.
     return _logistic(inputs, has, 1 / (known.sum(axis=0)[keywords][columns] + expansion.RIDGE))
 
@@ -47,8 +48,8 @@ def typical(model: np.ndarray, links: csr_array, regressions: expansion.Regressi
     return expit(_inputs(regressions.typical, others, np.zeros_like(others)) @ model)
 
 
-def _inputs(evidence: np.ndarray, sizes: np.ndarray, votes: np.ndarray) -> np.ndarray:
-    return np.column_stack([np.ones(len(sizes)), np.log(evidence + FAINT), np.log(np.maximum(sizes, 1)), votes])
+def _inputs(evidence: np.ndarray, sizes: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(sizes)), np.log(evidence + FAINT), np.log(np.maximum(sizes, 1)), shares])
 
 
 def _logistic(inputs: np.ndarray, outcomes: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -1,13 +1,15 @@
 """The stage that finds each tag's expansions and reference classes."""
 
+from collections.abc import Iterable
 from itertools import compress, repeat
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from picsearch.database import binary
+from picsearch.database.binary import arrays, bit_string
 from picsearch.database.snapshot import Graph
 from picsearch.graph import chances, expansion
+from picsearch.graph.votes import Voters, lookalikes
 from picsearch.recompute.by_look import Looks
 from picsearch.recompute.job import Job
 from picsearch.visual.classes import reference_classes
@@ -20,38 +22,48 @@ def by_keyword(job: Job, graph: Graph, looks: Looks) -> None:
     """Store what each tag leads to by tags and, if there are pixels, by look, and how far that can be trusted."""
     with job.stage("expansions"):
         by_tags = expansion.by_tags(graph.links, job.map)
-        ballots = expansion.ballots(graph.links, looks.neighbours, looks.distances / BITS)
-        model = chances.fit(graph.links, ballots, job.map)
+        voters = Voters(looks.neighbours, looks.distances, BITS / 2)
+        model = chances.fit(graph.links, voters, job.map)
         job.statistics["expansion"] = model.tolist()
-        _store(job, graph, "tags", graph.by_term(by_tags.weights), chances.typical(model, graph.links, by_tags))
+        _store_regressions(job, graph, by_tags, chances.typical(model, graph.links, by_tags))
     if not looks.projections:
         return
     with job.stage("expansions by look"):
-        by_look = expansion.by_look(graph.links, looks.neighbours)
+        by_look = expansion.by_look(graph.links, looks.neighbours, job.map)
         _store(job, graph, "look", graph.by_term(by_look))
-        _store(job, graph, "lookalikes", _in_order(graph, expansion.lookalikes(graph.links, ballots, job.map)))
+        _store(job, graph, "lookalikes", _in_order(graph, lookalikes(graph.links, voters, job.map)))
     with job.stage("classes"):
-        _store_classes(job, graph, looks, by_tags.weights + by_look)
+        _store_classes(job, graph, looks, by_tags.alone + by_look)
 
 
-def _in_order(graph: Graph, lookalikes: csr_array) -> csr_array:
+def _in_order(graph: Graph, votes: csr_array) -> csr_array:
     """By picture id, each row's best first. Untagged pictures lead, since nothing else finds them."""
-    tagged = np.diff(graph.links.indptr)[lookalikes.indices] > 0
-    lengths = np.diff(lookalikes.indptr)
+    tagged = np.diff(graph.links.indptr)[votes.indices] > 0
+    lengths = np.diff(votes.indptr)
     rows = np.repeat(np.arange(len(lengths)), lengths)
-    order = np.lexsort((-lookalikes.data, tagged, rows))[np.arange(len(rows)) - lookalikes.indptr[rows] < LOOKALIKES]
+    order = np.lexsort((-votes.data, tagged, rows))[np.arange(len(rows)) - votes.indptr[rows] < LOOKALIKES]
     starts = np.append(0, np.minimum(lengths, LOOKALIKES).cumsum())
     shape = (len(lengths), int(graph.ids.max(initial=0)) + 1)
-    return csr_array((lookalikes.data[order], graph.ids[lookalikes.indices[order]], starts), shape=shape)
+    return csr_array((votes.data[order], graph.ids[votes.indices[order]], starts), shape=shape)
 
 
-def _store(job: Job, graph: Graph, source: str, scores: csr_array, typical: np.ndarray | None = None) -> None:
-    ids, values = (binary.arrays(column, scores.indptr) for column in (scores.indices, scores.data))
-    rows = zip(repeat(job.run), graph.tags, repeat(source), ids, values, repeat(None) if typical is None else typical)
-    job.store(
-        "expansions",
-        {"run": "int4", "tag": "text", "source": "text", "ids": "bytea", "scores": "bytea", "typical": "float4"},
-        compress(rows, np.diff(scores.indptr)),
+def _store_regressions(job: Job, graph: Graph, by_tags: expansion.Regressions, typical: np.ndarray) -> None:
+    scores = graph.by_term(by_tags.alone)
+    weights = graph.by_term(by_tags.alone + by_tags.weights).data - scores.data  # so that zeros keep their places
+    _store(job, graph, "tags", scores, weights=("bytea", arrays(weights, scores.indptr)), typical=("float4", typical))
+
+
+def _store(job: Job, graph: Graph, source: str, scores: csr_array, **more: tuple[str, Iterable]) -> None:
+    """A row for each tag that leads anywhere."""
+    columns = {
+        "tag": ("text", graph.tags),
+        "source": ("text", repeat(source)),
+        "ids": ("bytea", arrays(scores.indices, scores.indptr)),
+        "scores": ("bytea", arrays(scores.data, scores.indptr)),
+    } | more
+    filled = np.diff(scores.indptr)
+    job.store_columns(
+        "expansions", **{name: (type, compress(values, filled)) for name, (type, values) in columns.items()}
     )
 
 
@@ -62,8 +74,5 @@ def _store_classes(job: Job, graph: Graph, looks: Looks, expansions: csr_array) 
         job.store(
             "reference_classes",
             {"run": "int4", "keyword": "text", "tag": "text", "space": "text", "version": "int4", "prototype": "bytea"},
-            [
-                (job.run, graph.tags[word], graph.tags[tag], *projection, binary.bit_string(code))
-                for word, tag, code in found
-            ],
+            [(job.run, graph.tags[word], graph.tags[tag], *projection, bit_string(code)) for word, tag, code in found],
         )

@@ -55,7 +55,7 @@ def _of_keywords(
         members = _members(links.indptr, links.indices, pictures, rows, len(tags))[1:]
         rows[tags] = 0
         sizes, counts = members.sum(axis=1), owners.indptr[tags + 1] - owners.indptr[tags]
-        telling = sizes * (sizes >= LEAST_EXAMPLES) / np.sqrt(np.maximum(counts, 1))  # as the two tags' cosine
+        telling = np.sqrt(sizes * (sizes >= LEAST_EXAMPLES)) * sizes / np.maximum(counts, 1)  # large, and much of a tag
         order = np.argsort(-telling, kind="stable")[: min(CLASSES, np.count_nonzero(telling))]
         signs = np.unpackbits(codes[pictures], axis=1).view(np.int8) * 2 - 1
         totals = _inlier_sums(

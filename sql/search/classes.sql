@@ -19,7 +19,8 @@ LANGUAGE sql STABLE AS $$
         to_json(left(keyword, 60)), picsearch._least_for_senses(), pictures))
 $$;
 
--- A keyword's classes among some of its pictures, the most telling first. A tag's singular and plural are one class.
+-- A keyword's classes among some of its pictures, the most telling first: large, and holding much of their tag.
+-- A tag's singular and plural are one class.
 CREATE OR REPLACE FUNCTION picsearch._classes(live integer, best text, ids integer[])
 RETURNS TABLE (tag text, name text, members integer[]) LANGUAGE sql STABLE AS $$
     WITH stored AS (
@@ -28,15 +29,16 @@ RETURNS TABLE (tag text, name text, members integer[]) LANGUAGE sql STABLE AS $$
         SELECT c.tag, picsearch._noun(c.tag) AS noun, t.id AS term, t.name, l.pictures FROM (
             SELECT tag FROM stored
             UNION  -- without pixels, the expansions are the classes as they stand
-            SELECT t.folded FROM picsearch._predictors(live, best) e JOIN picsearch.terms t ON t.id = ANY (e.terms)
-            WHERE NOT EXISTS (SELECT FROM stored)) c
+            SELECT t.folded FROM picsearch.expansions e JOIN picsearch.terms t ON t.id = ANY (e.ids)
+            WHERE (e.run, e.tag, e.source) = (live, best, 'tags') AND NOT EXISTS (SELECT FROM stored)) c
         JOIN picsearch.terms t ON (t.field, t.folded) = (1, c.tag)
         JOIN picsearch.tag_lists l ON (l.run, l.tag) = (live, c.tag)
     ), sampled AS MATERIALIZED (SELECT id, terms FROM picsearch.pictures WHERE id = ANY (ids))
     SELECT mode() WITHIN GROUP (ORDER BY c.tag), mode() WITHIN GROUP (ORDER BY c.name), array_agg(DISTINCT p.id)
     FROM named c JOIN sampled p ON c.term = ANY (p.terms) WHERE c.noun <> (SELECT picsearch._noun(best))
     GROUP BY c.noun HAVING count(DISTINCT p.id) >= picsearch._least_in_sense()
-    ORDER BY count(DISTINCT p.id) / sqrt(max(c.pictures)) DESC, c.noun
+    ORDER BY sqrt(count(DISTINCT p.id)) * count(DISTINCT p.id) / sum(DISTINCT c.pictures) DESC, c.noun
+    LIMIT picsearch._most_classes()
 $$;
 
 -- The first of those classes that repeat no earlier one.

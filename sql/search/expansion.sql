@@ -24,8 +24,9 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._predictors(live integer, keyword text)
 RETURNS TABLE (terms integer[], weights double precision[], typical real) LANGUAGE sql STABLE AS $$
     SELECT array_agg(term), array_agg(weight), max(typical) FROM (
-        SELECT unnest(ids) AS term, unnest(scores)::double precision AS weight, typical FROM picsearch.expansions
-        WHERE (run, tag, source) = (live, keyword, 'tags') ORDER BY term) stored
+        SELECT unnest(ids) AS term, unnest(coalesce(weights, scores))::double precision AS weight, typical
+        FROM picsearch.expansions WHERE (run, tag, source) = (live, keyword, 'tags') ORDER BY term) stored
+    WHERE weight > 0
 $$;
 
 -- What a folded word and its best tag lead to, from every source: terms, in use or not. A hypernym has a name too,

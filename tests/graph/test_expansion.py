@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import OneClassSVM
 
 from picsearch.graph import chances, expansion
+from picsearch.graph.votes import Voters, lookalikes
 from picsearch.visual.classes import reference_classes
 from picsearch.visual.inliers import TOLERANCE, inliers
 
@@ -63,7 +64,7 @@ def planted(size_matters, seed=0):
 
 
 def test_hiding_links_finds_the_chance_of_a_keyword_and_whether_size_matters():
-    no_look = csr_array((4000, 4000))
+    no_look = Voters(*np.zeros((2, 4000, 0), np.int32), 256)
     links = planted(size_matters=False)
     model = chances.fit(links, no_look)
     assert chances.typical(model, links, expansion.by_tags(links))[1:20:2].mean() == pytest.approx(0.5, abs=0.12)
@@ -86,7 +87,7 @@ def test_rank_scores_follow_the_paper(pictures, seed):
 
 def test_a_tag_on_nearly_every_picture_is_no_expansion():
     links = matrix([{0, 1, 2}] * 30 + [{0, 3}] * 30, 4)
-    for found in expansion.by_tags(links).weights, expansion.by_look(links, others(60, 0)):
+    for found in expansion.by_tags(links).alone, expansion.by_look(links, others(60, 0)):
         assert found[1, 2] > 0
         assert not found.toarray()[:, 0].any()
 
@@ -95,7 +96,7 @@ def test_only_near_neighbours_lend_their_tags():
     links = matrix([{0}, {1}, set(), set()], 2)
     neighbours = np.array([[2, 1], [0, 2], [0, 1], [0, 1]])
     distances = np.array([[20, 240], [240, 240], [20, 240], [240, 240]])
-    found = expansion.lookalikes(links, expansion.ballots(links, neighbours, distances / 512)).toarray()
+    found = lookalikes(links, Voters(neighbours, distances, 256)).toarray()
     assert np.argwhere(found).tolist() == [[0, 2]]
 
 
@@ -130,7 +131,7 @@ def test_classes_recover_planted_senses_and_merge_equal_ones():
     fruit, laptop = random.random((2, 512)) < 0.5
     codes = np.packbits(np.vstack([around(fruit, 30, random), around(laptop, 20, random)]), axis=1)
     links = matrix([{0, 1, 2}] * 30 + [{0, 3}] * 18 + [{0, 3, 4}] * 2, 5)
-    found = reference_classes(links, codes, expansion.by_tags(links).weights)
+    found = reference_classes(links, codes, expansion.by_tags(links).alone)
     prototypes = {c.tag: np.unpackbits(c.prototype).tolist() for c in found if c.keyword == 0}
     assert prototypes == {1: fruit.tolist(), 3: laptop.tolist()}
     assert 4 not in {c.keyword for c in found}

@@ -1,9 +1,12 @@
 """Reference classes, semantic signatures and the SVM step."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from picsearch import InputError, Picture
+from picsearch.ingest.readers.manifest import read_manifest
 from tests.support.queries import keys
 
 
@@ -47,6 +50,14 @@ def test_a_singular_and_its_plural_are_one_sense(ps):
 def test_a_senses_query_finds_its_pictures_first(sample):
     for sense in sample.classes("orange"):
         assert {"orange", sense.tag} <= set(sample.get(sample.search(sense.query)[0].key).tags)
+
+
+def test_the_birthday_sense_of_cake_gives_birthday_cakes(ps, data):
+    ps.add(replace(picture, image=None) for picture in read_manifest(data / "food" / "pictures.csv"))
+    ps.recompute()
+    [sense] = [sense for sense in ps.classes("cake") if sense.tag == "birthday"]
+    for key in [sense.keys[0], *keys(ps.search(sense.query, limit=6))]:
+        assert {"birthday", "birthday cake"} & set(ps.get(key).tags)
 
 
 def test_classes_obey_the_filter(sample):

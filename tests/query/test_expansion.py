@@ -9,6 +9,7 @@ import psycopg
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import expit
 
 import picsearch
 from picsearch import InputError, Picture
@@ -260,13 +261,25 @@ WORDS = ["ant", "bee", "cow", "doe", "elk", "fox", "gnu", "hen"]
 UNDER = {"insect": {"ant", "bee"}, "deer": {"doe", "elk"}, "cow": {"gnu"}}
 
 
-def test_expanded_search_against_its_definition(ps, teach):
+def test_expanded_search_against_its_definition(ps, teach, sql):
     random = Random(0)
     tags = {f"{n:02}": set(random.sample(WORDS[: 6 + 2 * (n % 2)], random.randint(1, 3))) for n in range(60)}
     ps.add(Picture(key, sorted(own), attributes={"odd": int(key) % 2}) for key, own in tags.items())
     teach(*(f"{broader},{narrower}" for broader in UNDER for narrower in UNDER[broader]))
     ps.recompute()
     words = st.sampled_from([*WORDS, "insect", "deer"])
+    [((a, b, c, _),)] = sql("SELECT statistics -> 'expansion' FROM picsearch.run_log")
+    stored = sql(
+        "SELECT tag, typical, name, weight FROM picsearch.expansions, unnest(ids, weights) _ (id, weight) "
+        "JOIN picsearch.terms USING (id)"
+    )
+
+    def chance(word, own, where, cutoff):
+        rows = [row for row in stored if row[0] == word and row[2] in own and not (where and word in WORDS[6:])]
+        hypernyms = [0.02 for above in own if word in UNDER.get(above, ()) and cutoff is None]
+        evidence = max([sum(weight for *_, weight in rows), *hypernyms])
+        value = evidence and expit(a + b * np.log(evidence + 0.01) + c * np.log(len(own)))
+        return value if cutoff is None or not rows or value >= max(0.08, rows[0][1] * 2 / 3) else 0
 
     @settings(max_examples=60)
     @given(
@@ -290,8 +303,10 @@ def test_expanded_search_against_its_definition(ps, teach):
         assert len(set(keys(hits))) == len(hits)
         assert set(keys(hits[: len(literal)])) == literal
         assert set(keys(hits[: len(below)])) == below
-        if cutoff is None and len(wanted) == 1:
-            assert set(keys(hits)) == {key for key, own in passing.items() if own & leads[min(wanted)]}
+        if len(wanted) == 1:
+            chances = {key: chance(min(wanted), own, where, cutoff) for key, own in passing.items() if key not in below}
+            found = {hit.key: 32 * hit.score for hit in hits[len(below) :]}
+            assert found == pytest.approx({key: value for key, value in chances.items() if value}, abs=1e-5)
         for hit in hits[len(literal) :]:
             assert hit.via
             assert set(hit.via) <= passing[hit.key]

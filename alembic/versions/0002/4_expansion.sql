@@ -1,4 +1,5 @@
-ALTER TABLE picsearch.expansions ADD typical REAL;
+ALTER TABLE picsearch.expansions ADD weights REAL[], ADD typical REAL;
+COMMENT ON COLUMN picsearch.expansions.weights IS 'For tags, what each adds to the evidence for the tag';
 COMMENT ON COLUMN picsearch.expansions.typical IS 'For tags, the chance that they give a typical picture of the tag';
 
 -- The backfill files the tags anew.

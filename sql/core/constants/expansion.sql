@@ -13,6 +13,9 @@ CREATE OR REPLACE FUNCTION picsearch._least_in_sense() RETURNS integer LANGUAGE 
 -- The pictures of a keyword that are looked at to tell its senses, or the words around it. More change little.
 CREATE OR REPLACE FUNCTION picsearch._keyword_sample() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 1000;
 
+-- The classes that senses are chosen from. As in picsearch/visual/classes.py.
+CREATE OR REPLACE FUNCTION picsearch._most_classes() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 20;
+
 -- The senses of a keyword, and the examples of a sense: a row of each on a page.
 CREATE OR REPLACE FUNCTION picsearch._most_senses() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 8;
 
@@ -44,7 +47,7 @@ CREATE OR REPLACE FUNCTION picsearch._hypernym_weight() RETURNS double precision
 -- Evidence that counts as none. As in picsearch/graph/chances.py.
 CREATE OR REPLACE FUNCTION picsearch._faint() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.01;
 
--- The usual coefficients, for a run that has fitted none. Its weights are shares of the best, and so higher.
+-- The usual coefficients, for a run that has fitted none. Its scores, shares of the best, serve as weights.
 CREATE OR REPLACE FUNCTION picsearch._unfitted_model() RETURNS double precision[] LANGUAGE sql IMMUTABLE
 RETURN '{-0.2, 1.7, -1, 4}'::double precision[];
 
