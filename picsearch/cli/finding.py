@@ -137,9 +137,15 @@ def _why(hit: Hit) -> str:
 
 def _print(hits: Results, as_json: bool) -> None:
     if as_json:
-        dump({"hits": hits, "threshold": hits.threshold, "cursor": hits.cursor, "did_you_mean": hits.did_you_mean})
+        dump({"hits": hits, **vars(hits)})
         return
     print_hits(hits)
+    if hits and hits.did_you_mean:
+        say(f"Corrected to: {hits.did_you_mean}")
+    if hits.unknown and not hits.did_you_mean:
+        say(f"No picture has: {', '.join(hits.unknown)}")
+    if hits.dropped:
+        say(f"Searched without: {', '.join(hits.dropped)}")
     if hits.cursor:
         say(f"Next page: --cursor {hits.cursor}")
     elif hits and hits.threshold is not None:

@@ -23,7 +23,7 @@ DECLARE
         "skiing": ["ski"], "skies": ["sky"], "news": [], "lens": [], "species": [], "shorts": [], "jeans": [],
         "goods": [], "mars": [], "paris": [], "wales": [], "omen": [], "ramen": [], "evening": [], "wedding": [],
         "earring": [], "herring": [], "stocking": [], "clothing": [], "clothes": [], "bowling": [], "boxing": [],
-        "icing": [], "outing": [], "inning": [], "wicked": [], "rugged": [], "united": []}';
+        "icing": [], "outing": [], "inning": [], "wicked": [], "rugged": [], "united": []}'::jsonb;
     root text;
 BEGIN
     IF irregular ? word THEN

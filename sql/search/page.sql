@@ -6,7 +6,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     words record;
 BEGIN
-    IF cardinality(literal) >= picsearch._narrow() THEN
+    IF cardinality(literal) >= picsearch._narrow() OR cardinality(q.tokens) > picsearch._most_widened_tokens() THEN
         RETURN '{expansion}';
     END IF;
     SELECT bool_and(t.is_tag) AS are_tags, bool_or(picsearch._is_filler(t.words)) AS has_filler INTO words
@@ -34,10 +34,11 @@ BEGIN
     RETURN picsearch._best_matches(wider, predicate, passing_ids, after, wanted);
 END $$;
 
--- A page, with its wider reading, the text as it was corrected, the words that were dropped, and those that no picture has.
+-- A page, with its wider reading, the corrected text, the words that were dropped, and those that no picture has.
 CREATE OR REPLACE FUNCTION picsearch._search_page(
     query text, expand boolean, cutoff text, predicate picsearch.predicate, after picsearch.ranked, wanted integer,
-    OUT hits picsearch.ranked[], OUT widened picsearch.query, OUT corrected text, OUT dropped text[], OUT unknown text[])
+    OUT hits picsearch.ranked[], OUT widened picsearch.query,
+    OUT corrected text, OUT dropped text[], OUT unknown text[])
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate, picsearch._listed_share());
@@ -96,7 +97,7 @@ BEGIN
                             WHERE clause > 0 AND (wider.clauses)[clause] IS NULL);
             END IF;
             RETURN;
-        ELSIF step = 'spelling' AND literal <> '{}' THEN
+        ELSIF step = 'spelling' AND (literal <> '{}' OR unknown IS NULL) THEN
             corrected := NULL;
         ELSIF step = 'spelling' THEN
             mended := picsearch._with_use(wider, predicate, passing_ids);

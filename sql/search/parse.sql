@@ -130,13 +130,17 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     steps CONSTANT integer := 8;  -- to a unit of IDF. Whole weights keep sums exact, and so equal scores equal
     tokens CONSTANT picsearch.token[] := q.tokens;
-    weights CONSTANT integer[] := ARRAY(
-        SELECT CASE WHEN (t.clause > 0) IS NOT TRUE THEN 0
-                    WHEN (SELECT count(*) = cardinality(q.clauses) FROM unnest(tokens) WHERE clause > 0) THEN 1
-                    ELSE ceil(steps * ln(1 + (SELECT picsearch._estimate_pictures() + 1.0::double precision)
-                                         / (1 + picsearch._frequency(picsearch._longest(t.words))))) END
-        FROM unnest(tokens) t);
+    idfs jsonb;
+    weights integer[];
 BEGIN
+    IF (SELECT count(*) FROM unnest(tokens) WHERE clause > 0) > cardinality(q.clauses) THEN
+        SELECT jsonb_object_agg(word, ceil(steps * ln(
+            1 + (SELECT picsearch._estimate_pictures() + 1) / (1 + picsearch._frequency(word))))) INTO idfs
+        FROM (SELECT DISTINCT picsearch._longest(words) FROM unnest(tokens) WHERE clause > 0) _ (word);
+    END IF;
+    weights := ARRAY(
+        SELECT CASE WHEN clause > 0 THEN coalesce((idfs -> picsearch._longest(words))::integer, 1) ELSE 0 END
+        FROM unnest(tokens));
     q.total := (SELECT greatest(sum(weight), 1) FROM unnest(weights) weight);
     q.forms := ARRAY(SELECT (place, lexeme, weight * coalesce(weights[place], 1))::picsearch.form
                      FROM unnest(q.forms) WHERE place = 0 OR weights[place] > 0);
@@ -196,6 +200,7 @@ BEGIN
     END IF;
     RETURN ARRAY(
         SELECT (CASE WHEN bool_or(starred OR weight <> 'A' OR q.clauses[clause] LIKE '%&%') THEN '{}'
-                     ELSE array_agg(picsearch.fold(typed)) END, picsearch._tsquery(q.clauses[clause]))::picsearch.keyword
+                     ELSE array_agg(picsearch.fold(typed)) END,
+                picsearch._tsquery(q.clauses[clause]))::picsearch.keyword
         FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause ORDER BY clause);
 END $$;

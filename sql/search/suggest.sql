@@ -12,7 +12,8 @@ CREATE OR REPLACE FUNCTION picsearch._completions(prefix text) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     its_words CONSTANT text := picsearch._words(prefix);
-    pattern CONSTANT tsquery := picsearch._tsquery(replace(picsearch._phrase(nullif(its_words, '')), '<->', '&') || '*');
+    pattern CONSTANT tsquery :=
+        picsearch._tsquery(replace(picsearch._phrase(nullif(its_words, '')), '<->', '&') || '*');
 BEGIN
     RETURN ARRAY(
         SELECT id FROM picsearch.terms WHERE field = 1 AND folded BETWEEN prefix AND picsearch._last_with(prefix)
@@ -65,7 +66,8 @@ BEGIN
         LIMIT wanted;
         RETURN;
     END IF;
-    SELECT * INTO terms, bound FROM picsearch._leading_completions(prefix, wanted, CASE WHEN predicate IS NULL THEN spare END);
+    SELECT * INTO terms, bound
+    FROM picsearch._leading_completions(prefix, wanted, CASE WHEN predicate IS NULL THEN spare END);
     RETURN QUERY
     WITH best AS (SELECT * FROM picsearch._tag_counts(terms, predicate, passing_ids, NULL) LIMIT wanted)
     SELECT * FROM best WHERE (SELECT count(*) FROM best WHERE best.pictures > bound) = wanted;
@@ -88,7 +90,8 @@ BEGIN
     IF (prefix NOT LIKE '% %' AND prefix <> '') IS NOT TRUE THEN
         RETURN;
     END IF;
-    match := (picsearch._parse(CASE parts[1] WHEN '' THEN 'title:' ELSE '' END || translate(query, '"“”„', '') || '*')).match;
+    match := (picsearch._parse(
+        CASE parts[1] WHEN '' THEN 'title:' ELSE '' END || translate(query, '"“”„', '') || '*')).match;
     FOR completed IN
         SELECT parts[1] || word FROM (
             SELECT * FROM picsearch._containing(match, predicate, passing_ids) LIMIT picsearch._few_to_score()
@@ -102,4 +105,23 @@ BEGIN
         CONTINUE WHEN pictures = 0;
         RETURN NEXT;
     END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION picsearch._suggest(prefix text, max_hits integer, filter jsonb)
+RETURNS TABLE (tag text, count integer)
+LANGUAGE plpgsql STABLE SET jit = off SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    longest CONSTANT integer := 300;  -- characters: more than any tag
+    typed CONSTANT text := left(coalesce(prefix, ''), longest);
+    predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
+    passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate);
+BEGIN
+    PERFORM picsearch._check_limit(max_hits);
+    RETURN QUERY
+    WITH tags AS (SELECT * FROM picsearch._completing_tags(picsearch.fold(typed), predicate, passing_ids, max_hits))
+    SELECT tags.tag, pictures::integer FROM tags
+    UNION ALL (
+        SELECT completed, pictures::integer FROM picsearch._completing_words(typed, predicate, passing_ids, max_hits)
+        WHERE picsearch.fold(completed) NOT IN (SELECT folded FROM tags) ORDER BY pictures DESC, completed COLLATE "C")
+    LIMIT max_hits;
 END $$;

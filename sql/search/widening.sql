@@ -1,4 +1,4 @@
--- Wider readings of a query that is too narrow. Each takes a query that tells its use, and is null if it does not apply.
+-- Wider readings of a query that is too narrow. Each takes one that tells its use, and is null if it does not apply.
 
 -- The last word as a prefix, unless it is finished, or is a tag and the query finds something.
 CREATE OR REPLACE FUNCTION picsearch._completed(q picsearch.query, finds boolean) RETURNS picsearch.query
@@ -7,9 +7,10 @@ DECLARE
     last CONSTANT picsearch.token := (q.tokens)[cardinality(q.tokens)];
     prefix CONSTANT text := split_part(last.words, ' ', -1);
 BEGIN
-    IF last.clause > 0 AND NOT (last.quoted OR last.starred) AND right(normalize(q.typed, NFKC), 1) = right(last.typed, 1)
-        AND NOT (last.is_tag AND (finds OR last.pictures = 0)) AND length(q.typed) < picsearch._max_query_length()
-        AND EXISTS (SELECT FROM picsearch.terms WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix))
+    IF last.clause > 0 AND NOT (last.quoted OR last.starred OR last.is_tag AND (finds OR last.pictures = 0))
+        AND right(normalize(q.typed, NFKC), 1) = right(last.typed, 1)
+        AND length(q.typed) < picsearch._max_query_length() AND EXISTS (
+            SELECT FROM picsearch.terms WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix))
     THEN
         RETURN picsearch._parse(q.typed || '*');
     END IF;
@@ -31,7 +32,8 @@ BEGIN
 END $$;
 
 -- The longest run of a query's words that is a title, if it has most of them.
-CREATE OR REPLACE FUNCTION picsearch._title_within(q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
+CREATE OR REPLACE FUNCTION picsearch._title_within(
+    q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
 RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
 DECLARE
     spare CONSTANT integer := picsearch._most_extra_words();
@@ -42,7 +44,8 @@ DECLARE
 BEGIN
     SELECT array_agg(t.words), array_agg(t.clause) INTO words, clauses FROM unnest(q.tokens) t WHERE t.words IS NOT NULL
     HAVING NOT bool_or(t.minus OR t.quoted OR t.weight IS NOT NULL);
-    SELECT run, ARRAY(SELECT DISTINCT clause FROM unnest(clauses[1 + head:cardinality(words) - tail]) clause WHERE clause > 0)
+    SELECT run, ARRAY(
+        SELECT DISTINCT clause FROM unnest(clauses[1 + head:cardinality(words) - tail]) clause WHERE clause > 0)
     INTO title, kept
     FROM generate_series(0, spare) head, generate_series(0, spare - head) tail,
          picsearch._title_lexeme(array_to_string(words[1 + head:cardinality(words) - tail], ' ')) run
@@ -70,10 +73,13 @@ DECLARE
     together tsquery;
 BEGIN
     FOR next IN
-        SELECT clause, bool_or(quoted OR weight IS NOT NULL) AS fixed FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause
-        HAVING bool_or(quoted OR weight IS NOT NULL OR pictures > 0 AND NOT picsearch._is_filler(words))
-        ORDER BY fixed DESC, bool_or(is_tag) DESC, sum(pictures), sum(picsearch._frequency(words)) FILTER (
-            WHERE pictures = picsearch._word_sample() AND predicate IS NULL), clause DESC
+        SELECT clause, fixed FROM (
+            SELECT clause, bool_or(quoted OR weight IS NOT NULL) AS fixed, min(words) AS words,
+                   bool_or(pictures > 0 AND NOT picsearch._is_filler(words)) AS tells
+            FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause) clauses,
+            picsearch._use_of(q.clauses[clause], predicate, passing_ids) use
+        WHERE fixed OR tells ORDER BY fixed DESC, 2 * use.tagged > use.pictures DESC, use.pictures,
+            CASE WHEN predicate IS NULL THEN picsearch._frequency(words) END, clause DESC
     LOOP
         together := picsearch._tsquery(picsearch._conjunction(patterns || q.clauses[next.clause], q.excluded::text));
         IF EXISTS (SELECT FROM picsearch._containing(together, predicate, passing_ids)) THEN

@@ -1,34 +1,34 @@
 -- Keeps each picture's document and postings in step with its tags and text.
 
--- A picture's texts, each with its tsvector weight, the impact of its words, and a lexeme that stands for all of it.
--- A tag of one plain word needs none. A text with compounds or umlauts comes again in its other spellings.
-CREATE OR REPLACE FUNCTION picsearch._texts(p picsearch.pictures)
-RETURNS TABLE (weight text, words text, impact integer, whole text, whole_impact integer) LANGUAGE sql STABLE AS $$
-    SELECT weight, words, impact - penalty + CASE weight
-               WHEN 'A' THEN CASE WHEN words LIKE '% %' THEN picsearch._impact('inside a tag')
-                                  WHEN words = text THEN picsearch._impact('tag')
-                                  ELSE picsearch._impact('folded tag') END
-               WHEN 'B' THEN picsearch._title_share(words) ELSE 0 END,
-           CASE WHEN weight = 'B' AND words <> '' THEN picsearch._title_lexeme(words)
-                WHEN weight = 'A' AND (words <> text OR words LIKE '% %') THEN picsearch._tag_lexeme(term) END,
-           CASE weight WHEN 'A' THEN picsearch._impact('whole tag') ELSE picsearch._impact('whole title') END - penalty
-    FROM (
-        VALUES ('B', p.title COLLATE "C", NULL::text, picsearch._impact('title'), 0, NULL::integer),
-               ('D', p.name, NULL, picsearch._impact('name'), 0, NULL),
-               ('C', p.description, NULL, picsearch._impact('description'), 0, NULL)
-        UNION ALL
-        SELECT 'A', t.name, t.words, 0, picsearch._tag_count_penalty(p.sizes[1]), t.id
-        FROM unnest(p.terms) own (term), LATERAL (SELECT * FROM picsearch.terms WHERE id = own.term OFFSET 0) t
-        UNION ALL
-        SELECT DISTINCT 'D', jsonb_path_query(p.hierarchies, '$[*][0 to last - 1]') #>> '{}', NULL,
-               picsearch._impact('parent'), 0, NULL::integer
-        WHERE p.hierarchies IS NOT NULL
-    ) given (weight, text, known_words, impact, penalty, term), LATERAL (
-        SELECT unnest(ARRAY[coalesce(known_words, picsearch._words(text))] || CASE
-            WHEN text IS DISTINCT FROM known_words
-            THEN ARRAY[picsearch._words(picsearch._closed_up(text)), picsearch._words(picsearch._without_umlauts(text))]
-        END)) spelled (words)
-    WHERE text IS NOT NULL AND words IS NOT NULL
+-- Whether a tag is one folded word. Most are, and those need no more work.
+CREATE OR REPLACE FUNCTION picsearch._is_plain_tag(tag text) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT octet_length(tag) <= picsearch._letters('longest') AND tag COLLATE "C" ~ '^[a-z0-9]+$'
+$$;
+
+-- A picture's texts but its plain tags, each with its tsvector weight, its words and their impact, and a tag's term.
+CREATE OR REPLACE FUNCTION picsearch._texts(p picsearch.pictures, title text, description text, name text)
+RETURNS TABLE (weight text, text text, words text, impact integer, term integer) LANGUAGE sql STABLE AS $$
+    SELECT 'B', p.title, title, picsearch._impact('title') + picsearch._title_share(title), NULL::integer
+    WHERE title <> ''
+    UNION ALL SELECT 'D', p.name, _texts.name, picsearch._impact('name'), NULL WHERE _texts.name <> ''
+    UNION ALL SELECT 'C', p.description, description, picsearch._impact('description'), NULL WHERE description <> ''
+    UNION ALL
+    SELECT 'A', t.name COLLATE "default", t.words COLLATE "default", CASE
+        WHEN t.words LIKE '% %' THEN picsearch._impact('inside a tag')
+        WHEN t.words = t.name THEN picsearch._impact('tag') ELSE picsearch._impact('folded tag') END, t.id
+    FROM picsearch.terms t WHERE t.id = ANY (p.terms) AND NOT picsearch._is_plain_tag(t.name)
+    UNION ALL
+    SELECT 'D', parent, picsearch._words(parent), picsearch._impact('parent'), NULL
+    FROM (SELECT DISTINCT jsonb_path_query(p.hierarchies, '$[*][0 to last - 1]') #>> '{}') _ (parent)
+    WHERE p.hierarchies IS NOT NULL
+$$;
+
+-- A text's words, and its words in its other spellings.
+CREATE OR REPLACE FUNCTION picsearch._spellings(text text, words text) RETURNS text[]
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT array_remove(ARRAY[words] || CASE WHEN text <> words THEN ARRAY[
+        picsearch._words(picsearch._closed_up(text)), picsearch._words(picsearch._without_umlauts(text))] END, NULL)
 $$;
 
 -- A word is worth more in a short title.
@@ -43,35 +43,76 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT replace(replace(' ' || words || ' ', 's ', ' '), 'e ', ' ') COLLATE "C"
 $$;
 
--- A picture's lexemes, and the impact of each: that of its best place, and a little for each other field that has it.
-CREATE OR REPLACE FUNCTION picsearch._document(p picsearch.pictures)
-RETURNS TABLE (lexemes tsvector, impacts jsonb) LANGUAGE sql STABLE AS $$
-    SELECT string_agg('''' || lexeme || ''':' || (1 + place % picsearch._max_position())::text || weight, ' ')::tsvector,
-           jsonb_object_agg(lexeme, impact ORDER BY impact)  -- of equal keys, the last stays
-    FROM (
-        SELECT picsearch._lexeme(unit.lexeme) AS lexeme, text.weight, row_number() OVER so_far AS place,
-               sum(octet_length(unit.lexeme) + 8) OVER so_far AS bytes,
-               CASE WHEN unit.lexeme = text.whole THEN text.whole_impact ELSE text.impact END
-               + CASE WHEN text.weight = 'B' AND strpos(other.tags, rough) > 0
-                      THEN picsearch._impact('also a tag') ELSE 0 END
-               + CASE WHEN text.weight = 'A' AND strpos(other.title, rough) > 0
-                      THEN picsearch._impact('also title') + other.title_share ELSE 0 END
-               + CASE WHEN text.weight IN ('A', 'B') AND strpos(other.description, rough) > 0
-                      THEN picsearch._impact('also description') ELSE 0 END
-               + CASE WHEN text.weight <> 'D' AND strpos(other.name, rough) > 0
-                      THEN picsearch._impact('also name') ELSE 0 END AS impact
-        FROM (SELECT picsearch._rough(picsearch._words(array_to_string(p.tags, ' '))), picsearch._rough(title),
-                     picsearch._title_share(title), picsearch._rough(picsearch._words(p.description)),
-                     picsearch._rough(picsearch._words(p.name))
-              FROM (SELECT picsearch._words(p.title) OFFSET 0) _ (title) OFFSET 0
-             ) other (tags, title, title_share, description, name),
-             -- The whole's lexeme, even a null one, takes a place, so that no phrase runs on into the next text.
-             LATERAL (SELECT * FROM picsearch._texts(p) OFFSET 0) text,
-             LATERAL (SELECT unnest(array_append(string_to_array(text.words, ' '), text.whole))) unit (lexeme),
-             picsearch._rough(CASE WHEN unit.lexeme = text.whole THEN text.words ELSE unit.lexeme END) rough
-        WINDOW so_far AS (ROWS UNBOUNDED PRECEDING)) placed
-    WHERE lexeme IS NOT NULL AND bytes < picsearch._max_document_bytes() HAVING count(*) > 0
+-- What a picture adds to the impact of some words that have a weight: a little for each other field that has them.
+CREATE OR REPLACE FUNCTION picsearch._bonus(words text, weight text, other picsearch.fields) RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE weight WHEN 'A' THEN -other.penalty ELSE 0 END
+        + CASE WHEN weight = 'A' AND other.title IS NOT NULL AND strpos(other.title, picsearch._rough(words)) > 0
+               THEN picsearch._impact('also title') + other.title_share
+               WHEN weight = 'B' AND strpos(other.tags, picsearch._rough(words)) > 0
+               THEN picsearch._impact('also a tag') ELSE 0 END
+        + CASE WHEN weight IN ('A', 'B') AND other.description IS NOT NULL
+               THEN sign(strpos(other.description, picsearch._rough(words)))::integer ELSE 0 END
+          * picsearch._impact('also description')
+        + CASE WHEN weight <> 'D' AND other.name IS NOT NULL
+               THEN sign(strpos(other.name, picsearch._rough(words)))::integer ELSE 0 END
+          * picsearch._impact('also name')
 $$;
+
+-- A picture's lexemes, and the impact of each in its best place. A title has a lexeme for all of it, and so has a tag
+-- that is not one plain word. A text with compounds or umlauts comes again in its other spellings.
+CREATE OR REPLACE FUNCTION picsearch._document(p picsearch.pictures, OUT lexemes tsvector, OUT impacts jsonb)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    title_words CONSTANT text := picsearch._words(p.title);
+    description_words CONSTANT text := picsearch._words(p.description);
+    name_words CONSTANT text := picsearch._words(p.name);
+    other CONSTANT picsearch.fields := ROW(
+        CASE WHEN title_words <> '' THEN picsearch._rough(picsearch._words(array_to_string(p.tags, ' '))) END,
+        picsearch._rough(title_words), picsearch._rough(description_words), picsearch._rough(name_words),
+        picsearch._title_share(title_words), picsearch._tag_count_penalty(p.sizes[1]));
+    plain_tags integer;
+    source record;
+    words text;
+    whole text;
+    lexeme text;
+    place integer := 2;  -- plain tags all have place 1, and are in no phrase
+    bytes integer;
+    entries text[];
+    names text[];
+    worth integer[];
+BEGIN
+    SELECT count(*), ARRAY[string_agg(tag || ':1A', ' ')],
+           jsonb_object_agg(tag, picsearch._impact('tag') + picsearch._bonus(tag, 'A', other))
+    INTO plain_tags, entries, impacts FROM unnest(p.tags) tag WHERE picsearch._is_plain_tag(tag);
+    IF plain_tags < cardinality(p.tags) OR num_nonnulls(p.title, p.description, p.name, p.hierarchies) > 0 THEN
+        bytes := coalesce(octet_length(entries[1]), 0);
+        FOR source IN SELECT * FROM picsearch._texts(p, title_words, description_words, name_words) LOOP
+            FOREACH words IN ARRAY picsearch._spellings(source.text, source.words) LOOP
+                whole := CASE WHEN source.weight = 'B' THEN picsearch._title_lexeme(words)
+                              WHEN words <> source.text OR words LIKE '% %' THEN picsearch._tag_lexeme(source.term) END;
+                -- The whole's lexeme, even a null one, takes a place, so that no phrase runs on into the next text.
+                FOREACH lexeme IN ARRAY array_append(string_to_array(words, ' '), whole) LOOP
+                    place := 1 + place % picsearch._max_position();
+                    CONTINUE WHEN lexeme IS NULL OR bytes > picsearch._max_document_bytes();
+                    worth := array_append(worth, CASE
+                        WHEN lexeme IS DISTINCT FROM whole
+                            THEN source.impact + picsearch._bonus(lexeme, source.weight, other)
+                        WHEN source.weight = 'A'
+                            THEN picsearch._impact('whole tag') + picsearch._bonus(words, 'A', other)
+                        ELSE picsearch._impact('whole title') + picsearch._bonus(words, 'B', other) END);
+                    lexeme := picsearch._lexeme(lexeme);
+                    names := array_append(names, lexeme);
+                    entries := array_append(entries, '''' || lexeme || ''':' || place::text || source.weight);
+                    bytes := bytes + octet_length(entries[cardinality(entries)]);
+                END LOOP;
+            END LOOP;
+        END LOOP;
+        SELECT coalesce(rest || impacts, rest, impacts) INTO impacts FROM (  -- of equal keys, the last stays
+            SELECT jsonb_object_agg(name, impact ORDER BY impact) FROM unnest(names, worth) _ (name, impact)) _ (rest);
+    END IF;
+    lexemes := nullif(array_to_string(entries, ' '), '');
+END $$;
 
 -- Makes the documents of some pictures anew. A picture that is gone, or has no words, has none.
 CREATE OR REPLACE FUNCTION picsearch._index_words(ids integer[]) RETURNS void
@@ -88,7 +129,7 @@ BEGIN
     WITH new AS (
         INSERT INTO picsearch.documents (picture, key, lexemes, impacts)
         SELECT p.id, p.key, d.lexemes, d.impacts FROM picsearch.pictures p, picsearch._document(p) d
-        WHERE p.id = ANY (ids) RETURNING picture, key, impacts
+        WHERE p.id = ANY (ids) AND d.lexemes IS NOT NULL RETURNING picture, key, impacts
     ), posted AS (
         INSERT INTO picsearch.postings (lexeme, rank, key, picture)
         SELECT each.lexeme, -each.impact::integer, new.key, new.picture
@@ -109,8 +150,8 @@ BEGIN
         ids := ARRAY(SELECT id FROM old_rows);
     ELSE
         ids := ARRAY(SELECT id FROM (
-            SELECT id, key, terms, title, description, name, hierarchies FROM new_rows
-            EXCEPT SELECT id, key, terms, title, description, name, hierarchies FROM old_rows) reworded);
+            SELECT id, key, tags, title, description, name, hierarchies FROM new_rows
+            EXCEPT SELECT id, key, tags, title, description, name, hierarchies FROM old_rows) reworded);
     END CASE;
     IF ids <> '{}' THEN
         PERFORM picsearch._index_words(ids);

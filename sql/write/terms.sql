@@ -66,17 +66,3 @@ BEGIN
                   FOR UPDATE SKIP LOCKED);
     DELETE FROM picsearch.terms WHERE id = ANY (ARRAY(SELECT id FROM picsearch._unused_terms() WHERE id = ANY (held)));
 END $$;
-
--- Mends the stored stems, after a change of language or of the server's stemmer.
-CREATE OR REPLACE FUNCTION picsearch._restem() RETURNS void
-LANGUAGE plpgsql SET jit = off AS $$
-DECLARE
-    language text;
-BEGIN
-    LOCK picsearch.synonyms IN EXCLUSIVE MODE;  -- so that two take turns
-    language := picsearch._language();
-    UPDATE picsearch.terms SET stems = picsearch._term_stems(field, words, language)
-    WHERE stems <> picsearch._term_stems(field, words, language);
-    UPDATE picsearch.synonyms SET stems = picsearch._phrase_stems(word, language)
-    WHERE stems <> picsearch._phrase_stems(word, language);
-END $$;

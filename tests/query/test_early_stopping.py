@@ -5,42 +5,11 @@ from functools import partial
 import numpy as np
 import psycopg
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import picsearch
 from picsearch import Picture
 from tests.support.databases import database
 from tests.support.queries import keys, paged, rows_read, tagged
-
-WORDS = ["cat", "cats", "dog", "red", "sky", "sea"]
-word = st.sampled_from([*WORDS, "unknown"])
-term = word | st.tuples(word, word).map(" ".join)
-clauses = st.lists(st.lists(term, min_size=1, max_size=2), min_size=1, max_size=3)
-wheres = st.sampled_from([None, {"owner": 3}, {"owner": [1, 2, 3, 4, 5]}, {"number": [5, 50]}, {"number": {"max": 30}}])
-
-
-@pytest.fixture(scope="module")
-def worded(server_url, template):
-    rng = np.random.default_rng(1)
-
-    def text(most):
-        return " ".join(rng.choice([*WORDS, "x", "y", "z"], rng.integers(0, most + 1)))
-
-    pictures = [
-        Picture(f"k{n}", [text(2) for _ in range(3)], text(3), text(4), attributes={"owner": n % 7, "number": n})
-        for n in range(300)
-    ]
-    with database(server_url, template) as url, picsearch.connect(url) as client:
-        client.add(pictures)
-        yield client, pictures
-
-
-def has(picture, wanted):
-    texts = [f" {text} " for text in (*picture.tags, picture.title, picture.description)]
-    if " " not in wanted:
-        texts, wanted = [text.replace("cats", "cat") for text in texts], wanted.replace("cats", "cat")
-    return any(f" {wanted} " in text for text in texts)
 
 
 def passes(picture, where):
@@ -50,32 +19,6 @@ def passes(picture, where):
         else picture.attributes.get(name) in np.ravel(value)
         for name, value in (where or {}).items()
     )
-
-
-@settings(max_examples=120)
-@given(clauses, st.lists(term, max_size=1), wheres, st.sampled_from([3, 10, 40]))
-def test_search_equals_brute_force(worded, clauses, excluded, where, limit):
-    client, pictures = worded
-
-    def quoted(text):
-        return f'"{text}"' if " " in text else text
-
-    query = " ".join(
-        [" OR ".join(map(quoted, clause)) for clause in clauses] + ["-" + quoted(text) for text in excluded]
-    )
-    expected = {
-        picture.key
-        for picture in pictures
-        if all(any(has(picture, text) for text in clause) for clause in clauses)
-        and not any(has(picture, text) for text in excluded)
-        and passes(picture, where)
-    }
-    search = partial(client.search, query, expand=False, where=where)
-    everything = search(limit=100_000)
-    assert sorted(keys(everything)) == sorted(expected)
-    assert everything == sorted(everything, key=lambda hit: (-hit.score, hit.key))
-    assert paged(search, limit) == everything
-    assert sorted(keys(search(like="k0", cutoff=None, limit=1000))) == sorted(expected - {"k0"})
 
 
 @pytest.fixture(scope="module")

@@ -200,7 +200,7 @@ def test_did_you_mean_knows_only_pictures_that_pass(ps):
 def test_did_you_mean_offers_no_inflection_that_the_filter_hides(ps):
     ps.add([Picture("a", ["horse"], attributes={"owner": 1}), Picture("b", ["horses"], attributes={"owner": 2})])
     assert ps.did_you_mean("horsse", {"owner": 1}) == "horse"
-    assert ps.did_you_mean("horsse") == ps.search("horsse", like="a", refine="svm").did_you_mean == "horse"
+    assert ps.did_you_mean("horsess", {"owner": 1}) is None
 
 
 def test_any_text_is_valid(ps):

@@ -13,8 +13,11 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- What a tag loses on a picture with too few tags to be well described, or so many that each says little.
+CREATE OR REPLACE FUNCTION picsearch._most_tag_penalty() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 15';
 CREATE OR REPLACE FUNCTION picsearch._tag_count_penalty(tags integer) RETURNS integer
-LANGUAGE sql IMMUTABLE AS $$ SELECT greatest(2 * (3 - tags), least((tags - 20) / 4, 15), 0) $$;
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT greatest(2 * (3 - tags), least((tags - 20) / 4, picsearch._most_tag_penalty()), 0)
+$$;
 
 -- The share of its impact, in percent, that a stored word keeps when it is not quite what was typed.
 CREATE OR REPLACE FUNCTION picsearch._share(likeness text) RETURNS integer
@@ -52,7 +55,9 @@ CREATE OR REPLACE FUNCTION picsearch._word_sample() RETURNS integer LANGUAGE sql
 
 -- Postings that are read for each hit wanted: at first for one word or two, and at most before all matches are scored.
 CREATE OR REPLACE FUNCTION picsearch._postings_per_hit(query text) RETURNS real
-LANGUAGE sql IMMUTABLE AS $$ SELECT CASE query WHEN 'one word' THEN 1.25 WHEN 'two' THEN 5 WHEN 'most' THEN 60 END::real $$;
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE query WHEN 'one word' THEN 1.25 WHEN 'two' THEN 5 WHEN 'most' THEN 60 END::real
+$$;
 
 -- A search lists the pictures that pass if they are at most this share of all. More are tested as they come up.
 CREATE OR REPLACE FUNCTION picsearch._listed_share() RETURNS real LANGUAGE sql IMMUTABLE AS 'SELECT 0.02::real';
@@ -63,10 +68,14 @@ CREATE OR REPLACE FUNCTION picsearch._rare() RETURNS integer LANGUAGE sql IMMUTA
 -- Lengths of words. Under a short one, every neighbour is a word too; a long one has hardly any.
 CREATE OR REPLACE FUNCTION picsearch._letters(word text) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE word WHEN 'half' THEN 3 WHEN 'short' THEN 4 WHEN 'two edits' THEN 6 WHEN 'long' THEN 9
+    SELECT CASE word WHEN 'half' THEN 3 WHEN 'short' THEN 4 WHEN 'middling' THEN 6 WHEN 'long' THEN 9
                      WHEN 'longest' THEN 30 END
 $$;
 
 -- People make few slips in one query, and put few words around a title. These bound the cost of a long query.
+CREATE OR REPLACE FUNCTION picsearch._most_widened_tokens() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 30';
 CREATE OR REPLACE FUNCTION picsearch._most_suspects() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 6';
 CREATE OR REPLACE FUNCTION picsearch._most_extra_words() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 4';
+
+-- Each synonym of each word of a query is looked up, so this bounds a query's cost.
+CREATE OR REPLACE FUNCTION picsearch._most_synonyms() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 20';
