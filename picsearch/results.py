@@ -106,6 +106,8 @@ class Explanation:
     similar: list[TagPair]
     by_features: float | None = None
     """Where `by_look` is by embeddings: the score by built-in features, which `by="both"` mixes into it."""
+    by_neighbours: float | None = None
+    """How far the two lie among the same pictures, which a re-ranking by both takes in. None if the run did not say."""
 
 
 @dataclass(frozen=True, slots=True)

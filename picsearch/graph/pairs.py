@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from picsearch.blocks import Mapper
 from picsearch.compiled import compiled
-from picsearch.graph.lists import blocks
+from picsearch.graph.lists import Similarity, blocks
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 
 
@@ -15,6 +15,12 @@ def pair_sums(links: csr_array, kernel: csr_array, others: np.ndarray, mapper: M
     """K(p, q) for each picture p and each q in its row of `others`; 0 where that is padded with -1."""
     task = partial(_sums, rows_of(links), rows_of(kernel), np.ascontiguousarray(others, np.int32))
     return np.concatenate(list(mapper(task, blocks(len(others)))))
+
+
+def pair_scores(links: csr_array, similarity: Similarity, others: np.ndarray, mapper: Mapper = map) -> np.ndarray:
+    """The same as scores."""
+    sums = pair_sums(links, similarity.kernel, others, mapper)
+    return np.minimum(1, sums / np.maximum(similarity.norms[:, None] * similarity.norms[others], 1))
 
 
 @compiled

@@ -48,4 +48,4 @@ def explain(key: Key, other: Key, where: Where = None) -> Steps[Explanation]:
     )
     scores = {row["kind"]: row["score"] for row in rows}
     by_tags = math.fsum(pair.score for pair in shared + related)
-    return Explanation(by_tags, scores.get("look"), shared, related, scores.get("features"))
+    return Explanation(by_tags, scores.get("look"), shared, related, scores.get("features"), scores.get("neighbours"))

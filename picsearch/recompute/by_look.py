@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from picsearch.database.binary import lists
 from picsearch.database.snapshot import Graph
 from picsearch.graph import Similarity
-from picsearch.graph.pairs import pair_sums
+from picsearch.graph.pairs import pair_scores
 from picsearch.recompute.code_index import Space, fit_space, read_space
 from picsearch.recompute.job import Job
 from picsearch.visual.codes import BITS
@@ -64,8 +64,7 @@ def by_look(job: Job, graph: Graph, spaces: list[Space], links: csr_array, simil
 
 def _store(job: Job, graph: Graph, links: csr_array, similarity: Similarity, looks: Looks) -> None:
     """The lists, with their pictures' scores by tags, which leaves `by="both"` little to work out."""
-    sums = pair_sums(links, similarity.kernel, looks.neighbours, job.map)
-    by_tags = np.minimum(1, sums / np.maximum(similarity.norms[:, None] * similarity.norms[looks.neighbours], 1))
+    by_tags = pair_scores(links, similarity, looks.neighbours, job.map)
     rows = np.flatnonzero(looks.spaces >= 0)
     places = looks.neighbours[rows]
     spaces, versions = zip(*(looks.projections[number] for number in looks.spaces[rows].tolist()), strict=True)

@@ -6,6 +6,7 @@ from picsearch.recompute.by_look import by_look, read_spaces
 from picsearch.recompute.by_tags import by_tags, kept_links
 from picsearch.recompute.copies import find_copies
 from picsearch.recompute.job import Job
+from picsearch.recompute.neighbourhoods import find_neighbourhoods
 from picsearch.recompute.statistics import gather_statistics
 
 
@@ -18,6 +19,7 @@ def run_stages(job: Job) -> None:
     similarity = by_tags(job, graph, links)
     spaces = read_spaces(job, graph)
     looks = by_look(job, graph, spaces, links, similarity)
+    find_neighbourhoods(job, graph, links, similarity, looks)
     gather_statistics(job, similarity, looks)
     by_keyword(job, graph, looks)
     find_copies(job, graph)

@@ -12,6 +12,9 @@ DECLARE
 BEGIN
     RETURN QUERY SELECT * FROM picsearch._tag_pairs(s, p, q);
     RETURN QUERY
+    SELECT 'neighbours', picsearch._overlap(a.code, b.code), NULL::text, NULL::text
+    FROM picsearch._neighbourhood(s.run, p.id) a, picsearch._neighbourhood(s.run, q.id) b WHERE s.mode = 'both';
+    RETURN QUERY
     SELECT 'features', picsearch._code_similarity(c.code, second.code), NULL::text, NULL::text
     FROM picsearch._second_look(s) second JOIN picsearch.codes c USING (space, version)
     WHERE c.picture = q.id AND EXISTS (SELECT FROM picsearch._look_scores(s) l WHERE l.picture = q.id);
@@ -19,4 +22,4 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION picsearch.explain IS
     'The shared and the similar tags of two pictures, each with its part of their score by tags, '
-    'and then their scores by look';
+    'and then their scores by neighbours and by look';

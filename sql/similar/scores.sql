@@ -32,7 +32,10 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     by_tags CONSTANT double precision[] := CASE WHEN s.mode <> 'look' THEN picsearch._tag_scores(s, ids) END;
 BEGIN
-    RETURN CASE s.mode WHEN 'tags' THEN by_tags ELSE picsearch._fused(s, ids, by_tags) END;
+    RETURN CASE WHEN s.mode = 'tags' THEN by_tags
+                WHEN s.mode = 'both' AND s.signature = 'code' AND s.keyword IS NOT NULL
+                    THEN picsearch._with_neighbourhoods(s, ids, picsearch._fused(s, ids, by_tags))
+                ELSE picsearch._fused(s, ids, by_tags) END;
 END $$;
 
 -- For each id, its score in a list: its similarity to the examples, less a part of that to the nearest counter-example.

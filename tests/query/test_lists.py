@@ -19,17 +19,21 @@ def embedded(pictures):
     return [replace(picture, embedding=vector) for picture, vector in zip(pictures, vectors, strict=True)]
 
 
-def explained(ps, key, other, by):
-    why = ps.explain(key, other)
-    return {"tags": why.by_tags, "look": why.by_look}.get(by, (why.by_tags + 2 * max((why.by_look or 0) - 0.5, 0)) / 2)
+def explained(ps, other, by, reranking):
+    why = ps.explain(CLICKED, other)
+    if by != "both":
+        return why.by_tags if by == "tags" else why.by_look
+    parts = [why.by_tags, max(2 * why.by_look - 1, 0), why.by_neighbours if reranking else None]
+    return np.mean([part for part in parts if part is not None])
 
 
-def check(ps, call, by, limit):
+def check(ps, call, by, limit, reranking=False):
     """The first hits are in order, with explain's scores, and the same page by page."""
     hits = call(by=by, cutoff=None, limit=limit)
     assert hits == sorted(hits, key=lambda hit: (-hit.score, hit.key))
     some = hits[:15] + hits[15::9]
-    assert [hit.score for hit in some] == pytest.approx([explained(ps, CLICKED, hit.key, by) for hit in some], abs=1e-5)
+    expected = [explained(ps, hit.key, by, reranking) for hit in some]
+    assert [hit.score for hit in some] == pytest.approx(expected, abs=1e-5)
     pages, cursor = [], None
     while len(pages) < len(hits):
         page = call(by=by, cutoff=None, limit=47, cursor=cursor)
@@ -69,11 +73,34 @@ def test_lists_from_shortlists_hold_after_many_writes(ps):
     ps.remove(keys(ps.similar(CLICKED, limit=5)))
     for by in ("tags", "look", "both"):
         check(ps, partial(ps.similar, CLICKED), by, 300)
-        check(ps, partial(ps.search, "park", CLICKED), by, 100)
+        check(ps, partial(ps.search, "park", CLICKED), by, 100, reranking=True)
+    assert ps.explain(CLICKED, pictures[0].key).by_neighbours is None
     wide = {"$not": {"owner": [1, 2, 3, 4, 5, 6, 7]}}
     hits = check(ps, partial(ps.similar, CLICKED, where=wide), "tags", 100)
     exact = ps.similar(CLICKED, "tags", cutoff=None, limit=100, where={"owner": [0, 8, 9]})
     assert len(set(keys(hits)) & set(keys(exact))) >= 90
+
+
+def test_neighbourhoods_tell_apart_what_neither_tags_nor_look_do(ps):
+    """Rings of pictures, in which only close ones look alike or share a tag."""
+    rng = np.random.default_rng(0)
+    for ring in range(20):
+        looks = rng.normal(size=(30, 64))
+        ps.add(
+            Picture(
+                f"{ring}/{n}",
+                ["owl", *(f"t{ring}x{(n + step) % 30}" for step in range(3))],
+                embedding=looks[n] + looks[n - 1] + looks[n - 2],
+            )
+            for n in range(30)
+        )
+    ps.recompute()
+    assert ps.explain("0/0", "0/5").by_neighbours > 0.4 > ps.explain("0/0", "1/5").by_neighbours
+    alone, with_neighbours = (
+        sum(key.startswith("0/") for key in keys(hits))
+        for hits in (ps.similar("0/0", cutoff=None, limit=14), ps.search("owl", "0/0", cutoff=None, limit=14))
+    )
+    assert with_neighbours >= 13 > alone
 
 
 @pytest.mark.parametrize("count", [400, 2100])

@@ -29,3 +29,7 @@ CREATE OR REPLACE FUNCTION picsearch._missing_share() RETURNS double precision L
 
 -- The part of a look that comes from the built-in features beside an embedding.
 CREATE OR REPLACE FUNCTION picsearch._features_share() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 1 / 3.0;
+
+-- The part of a re-ranking's score that comes from the neighbourhoods: as much as from tags, and from look.
+CREATE OR REPLACE FUNCTION picsearch._neighbourhood_share() RETURNS double precision LANGUAGE sql IMMUTABLE
+RETURN 1 / 3.0;
