@@ -32,7 +32,9 @@ def make_library(root: Path, files: int) -> None:
 
 def table(ps: picsearch.Client, root: Path) -> Iterator[tuple]:
     """A row for an unchanged folder, and one for the same with a touched file."""
-    find = partial(subprocess.run, ["find", root, "-type", "f", "-printf", "%p %s %T@ %C@\n"], stdout=subprocess.DEVNULL)
+    find = partial(
+        subprocess.run, ["find", root, "-type", "f", "-printf", "%p %s %T@ %C@\n"], stdout=subprocess.DEVNULL
+    )
     one = next(root.rglob("*.JPG"))
     yield "Folder", "index (ms)", "find (ms)", "index ÷ find"
     for name, change in {"unchanged": lambda: None, "one file touched": one.touch}.items():

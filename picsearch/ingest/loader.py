@@ -19,7 +19,8 @@ from picsearch.storage import exists
 TEXT_BATCH = 10_000  # pictures in one statement, which holds them all in memory
 FIELDS = ("tags", "title", "description", "name", "attributes", "hierarchies")
 STORED = """
-SELECT key, p.xmin::text, picture, path, stamp, digest, width, height, picsearch._is_signed(picture, digest, %(model)s)
+SELECT key, p.xmin::text, picture, path, stamp, digest, width, height,
+       picture IS NOT NULL AND picsearch._is_signed(picture, digest, %(model)s)
 FROM picsearch.pictures p LEFT JOIN picsearch.images ON id = picture
 """
 STORED_TYPES = ("text", "text", "int4", "text", "text", "bytea", "int4", "int4", "bool")

@@ -12,6 +12,7 @@ from picsearch.ingest.readers.xmp import Fields
 ANGLE = re.compile(r"(-?)([\d.]+)(?:(?: deg |[, ])([\d.]+)'?)?(?:[, ]([\d.]+)\"?)? ?([NSEW]?)")
 DEGREE_DIGITS = 6  # a tenth of a metre
 YEAR = re.compile(r"([12]\d{3})(?:[-:]\d\d)?")  # an old print's date may lack its day and month
+COMPANY = re.compile(r" (imaging|optical|corp|co\b|company|electric|computer).*", re.IGNORECASE)
 RATING = re.compile(r"(-1|[1-5])(\.0*)?")  # -1 is rejected, and 0 is not rated
 
 
@@ -64,4 +65,5 @@ def _degrees(text: str) -> float:
 
 def _camera(make: str, model: str) -> str:
     """Some models begin with their make: "NIKON CORPORATION" makes the "NIKON D90"."""
+    make = COMPANY.sub("", make)
     return model if model.lower().startswith(make.lower().partition(" ")[0]) else f"{make} {model}".strip()

@@ -35,7 +35,7 @@ def machine_date(text: str) -> str | None:
 def date_readings(cells: Collection[str]) -> dict[str, dict[str, str]]:
     """Each way to read all these cells as dates: by "day" first and by "month" first."""
     readings = {}
-    for first in "day", "month":
+    for first in ("day", "month") if any(map(EITHER_ORDER.fullmatch, cells)) else ("day",):
         with suppress(ValueError, OverflowError):
             readings[first] = {cell: _date(cell, first) for cell in cells}
     return readings

@@ -22,7 +22,8 @@ class NotText(ValueError):
     """Some bytes are not in the encoding that they were read in."""
 
     def __init__(self, line: int, encoding: str | None) -> None:
-        super().__init__(f"is not text in {encoding or 'UTF-8'}; name its code page, such as cp1252, as `encoding`")
+        advice = "give `index` its code page, such as cp1252, as `encoding`"
+        super().__init__(f"is not text in {encoding or 'UTF-8'}; {advice}")
         self.line = line
 
 

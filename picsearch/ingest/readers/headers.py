@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from picsearch.ingest.readers.options import VERBATIM
 
@@ -15,11 +14,10 @@ Given = Mapping[str, str | None]
 DUBLIN_CORE = r"dc|dcterms|dublin[ _]core"
 GROUPED = re.compile(
     rf"(?:(?:xmp[\w-]*|iptc|exif|ifd0|exififd|gps|composite|mwg|{DUBLIN_CORE})[:.][ _]?)+([^\[@]+)(?:[\[@].*)?",
-    re.IGNORECASE,
+    re.IGNORECASE | re.DOTALL,
 )
 
 
-@lru_cache(maxsize=2**12)
 def plain(header: str) -> str:
     """A header without its letter case, spacing and punctuation."""
     return re.sub(r"[\W_]", "", header).lower()

@@ -21,7 +21,7 @@ EDITED = "edited|effects|bearbeitet|modifié|modificato|editado|ha editado|bewer
 TAKEOUT_STEM = re.compile(rf"(.+?)(\(\d+\))?(?:-(?:{EDITED}))?(\(\d+\))?", re.DOTALL)
 
 MOST_TAG_WORDS = 5  # a longer piece of a text file is part of a sentence
-FIGURES = re.compile(r"[\d.\s-]+\s[\d.\s-]+")  # the boxes that object detectors keep beside a picture
+FIGURES = re.compile(r"[\d.-]++(\s++[\d.-]++)++")  # the boxes that object detectors keep beside a picture
 
 
 class Sidecars:
