@@ -1,37 +1,50 @@
 """The quality of the rankings and the cutoffs on the labelled sets, beside the papers' baselines."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import psycopg
-from common import QUERIES, argument_parser, labels_of, loaded, manifest, pictures_of, print_table, scratch, server
+from common import argument_parser, labels_of, loaded, manifest, pictures_of, print_table, scratch, server
+from tagged_sets import NAMES, PLACES, TaggedSet
 
 import picsearch
-from picsearch.evaluation.methods import BEST, CLUSTERS, CUTOFFS
+from picsearch.evaluation.methods import BEST, CLUSTERS
 from picsearch.evaluation.result import Evaluation
 
-BY_TAGS = ["tags", "tfidf"]
 BY_LOOK = ["look", "look:hash16", "look:descriptor", "minkowski", "intersection", "deviation"]
-CUTS = [*CUTOFFS, *CLUSTERS]
+CUTS = ["auto", "close", "related"]
+SLOW_CUTS = ["silhouette", *CLUSTERS]
+SLOW_SHARE = 5  # the slow cuts get one query in so many
 FOLDS = 5
 # Each set's rankings, and those of them that are cut.
-SETS = {
-    "tate": (BY_TAGS, ["tags"]),
-    "flickr30k": (BY_TAGS, ["tags"]),
-    "corel5k": ([*BY_TAGS, *BY_LOOK, "both"], ["tags", "look", "both"]),
+SETS = {name: (["tags", "tfidf"], ["tags"]) for name in NAMES} | {
+    "corel5k": (["tags", "tfidf", *BY_LOOK, "both"], ["tags", "look", "both"]),
     "holidays": (BY_LOOK, ["look"]),
 }
 
 
-def evaluate(url: str, folder: Path, queries: int, model: str | None) -> Evaluation:
-    """One set, in a database of its own. With a model, only the rankings that it changes."""
+def by_tags(ps: picsearch.Client, folder: Path) -> str:
+    """The P@10 of `similar` by tags on the full number of queries, as a multiple of cosine's."""
+    tagged = TaggedSet.read(folder)
+    rows = {key: row for row, key in enumerate(tagged.keys)}
+    lists = (ps.similar(tagged.keys[row], by="tags", limit=PLACES, cutoff=None) for row in tagged.queries)
+    precision = tagged.precision([rows[hit.key] for hit in hits] for hits in lists)
+    return f"{precision:.3f}, {precision / tagged.by_cosine:.3f} times cosine's"
+
+
+def evaluate(url: str, folder: Path, queries: int, model: str | None) -> Iterator[Evaluation]:
+    """One set with the quick cuts, then with the slow ones. With a model, only the rankings that it changes."""
     print(f"Evaluating {folder.name}", file=sys.stderr)
     rankings, cut = SETS[folder.name]
     if model:
         rankings = cut = [ranking for ranking in cut if ranking != "tags"]
-    methods = [*rankings, *(f"{ranking}/{name}" for ranking in cut for name in (BEST, *CUTS))]
     with loaded(url, folder, model) as ps:
-        return ps.evaluate(folder / "labels.csv.gz", methods, queries=queries)
+        if "tags" in rankings:
+            print(f"P@10 by tags on {folder.name}: {by_tags(ps, folder)}", flush=True)
+        for whole, cuts, count in ((rankings, CUTS, queries), ([], SLOW_CUTS, queries // SLOW_SHARE + 1)):
+            methods = [*whole, *(f"{ranking}/{name}" for ranking in cut for name in (BEST, *cuts))]
+            yield ps.evaluate(folder / "labels.csv.gz", methods, queries=count)
 
 
 def absent_scenes(url: str, folder: Path, model: str | None) -> float:
@@ -75,38 +88,39 @@ def print_rankings(title: str, measure: str, results: dict[str, Evaluation]) -> 
         print_table([[title, *results], *rows])
 
 
-def print_cutoffs(results: dict[str, Evaluation]) -> None:
+def print_cutoffs(results: dict[str, Evaluation], cuts: list[str]) -> None:
     """Each cut's F1 beside the best fixed threshold's."""
     rows = [
         [
             f"{name} by {best.ranking}",
             f"{best.f1.mean:.3f} at {best.threshold:.2f}",
-            *(f"{result[f'{best.ranking}/{cut}'].share_of_best or 0:.3f}" for cut in CUTS),
+            *(f"{result[f'{best.ranking}/{cut}'].share_of_best or 0:.3f}" for cut in cuts),
         ]
         for name, result in results.items()
         for best in result.methods.values()
         if best.cut == BEST
     ]
-    print_table([["F1, as a share of the best fixed threshold's", "Best fixed F1", *CUTS], *rows])
+    print_table([["F1, as a share of the best fixed threshold's", "Best fixed F1", *cuts], *rows])
 
 
 def main() -> None:
     """Evaluate the sets, then print the tables."""
     parser = argument_parser(__doc__)
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
-    parser.add_argument("--queries", type=int, default=QUERIES)
+    parser.add_argument("--queries", type=int, default=200, help="for each ranking with its 300 candidates")
     parser.add_argument("--model", help="also index the sets that have pixels with this pretrained model")
     options = parser.parse_args()
-    results = {}
+    results, slow = {}, {}
     with server(options.url) as url:
         for name in options.sets:
-            results[name] = evaluate(url, options.data / name, options.queries, None)
-            if options.model and "look" in SETS[name][0]:
-                results[f"{name} with the model"] = evaluate(url, options.data / name, options.queries, options.model)
+            for model in dict.fromkeys([None, options.model if "look" in SETS[name][0] else None]):
+                title = f"{name} with the model" if model else name
+                results[title], slow[title] = evaluate(url, options.data / name, options.queries, model)
         scenes = {name: result for name, result in results.items() if name.startswith("holidays")}
         print_rankings("P@10", "precision", {name: result for name, result in results.items() if name not in scenes})
         print_rankings("mAP@100", "map", scenes)
-        print_cutoffs(results)
+        print_cutoffs(results, CUTS)
+        print_cutoffs(slow, SLOW_CUTS)
         for model in dict.fromkeys([None, options.model]) if "holidays" in options.sets else []:
             for measure in (absent_scenes, removed_scenes):
                 print(

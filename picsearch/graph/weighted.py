@@ -12,13 +12,13 @@ from picsearch.graph.tags import KEPT, first_iteration, similar_tags
 
 def weighted_simrank(links: csr_array, iterations: int, decay: float, top: int, mapper: Mapper) -> Similarity:
     """All lists by weighted SimRank."""
-    tags, kernel, smoothing = _model(links, iterations, decay, max(top, KEPT), mapper)
+    tags, kernel, smoothing = fit(links, iterations, decay, max(top, KEPT), mapper)
     norms = kernel.norms(links, mapper)
     pictures = nearest(links, kernel.matrix, norms, top, mapper)
     return Similarity(pictures, tags.head(top), kernel.matrix, norms, kernel.fresh, smoothing)
 
 
-def _model(links: csr_array, iterations: int, decay: float, top: int, mapper: Mapper) -> tuple[Lists, Kernel, float]:
+def fit(links: csr_array, iterations: int, decay: float, top: int, mapper: Mapper) -> tuple[Lists, Kernel, float]:
     """The tags' lists, and the kernel with its smoothing."""
     tags, coherence = first_iteration(links, top, mapper)
     tags = similar_tags(tags, max(iterations - 1, 1), decay, mapper)

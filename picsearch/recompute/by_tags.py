@@ -43,7 +43,7 @@ def _store_pictures(job: Job, graph: Graph, links: csr_array, similarity: Simila
         "picture_lists",
         picture=("int4", graph.ids.tolist()),
         norm=("float4", similarity.norms.tolist()),
-        neighbours=("bytea", lists(places, graph.ids[places])),
+        neighbours=("bytea", lists(places, graph.ids)),
         scores=("bytea", lists(places, scores)),
         **pruned,
     )
@@ -58,7 +58,7 @@ def _store_tags(job: Job, graph: Graph, similarity: Similarity) -> None:
         name=("text", graph.names),
         term=("int4", graph.terms.tolist()),
         pictures=("int4", np.bincount(graph.links.indices, minlength=len(graph.tags)).tolist()),
-        neighbours=("bytea", lists(places, graph.terms[places])),
+        neighbours=("bytea", lists(places, graph.terms)),
         scores=("bytea", lists(places, scores)),
         kernel_terms=("bytea", arrays(kernel.indices, kernel.indptr)),
         kernel_weights=("bytea", arrays(kernel.data, kernel.indptr)),
