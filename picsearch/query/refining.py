@@ -7,33 +7,31 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.preprocessing import normalize
 
-from picsearch.database.statements import Statement, Steps
-from picsearch.query import arguments
-from picsearch.query.arguments import optional_text
+from picsearch.database.statements import Steps
+from picsearch.query.tenants import Shared
 from picsearch.results import Hit, Results
 from picsearch.visual.codes import BITS
 from picsearch.visual.inliers import inliers
 
 POOL = 300  # the results that the SVM is given, whatever the page: so pages neither repeat nor skip
 OUTLIERS = 0.4  # at most, by weight. More would cost the first page some of its best
+FEATURES = """
+SELECT ARRAY(SELECT picsearch.fold(unnest(tags))) AS tags, projection, code
+FROM unnest(%s::text[]) WITH ORDINALITY pool (picture, place)
+LEFT JOIN picsearch.catalog USING (picture) LEFT JOIN picsearch.picture_hashes USING (picture) ORDER BY place
+"""
 
 
 def refined(page: Callable[[int, str | None], Steps[Results]], limit: int, cursor: str | None) -> Steps[Results]:
     """One page of the inliers among the first results of `page`."""
     pool = yield from page(POOL, None)
-    rows = yield Statement(
-        "SELECT * FROM picsearch._refinable(%s, %s, %s, %s)",
-        [
-            *([hit.key for hit in pool], [hit.score for hit in pool]),
-            *(optional_text("cursor", cursor), arguments.limit(limit)),
-        ],
-    )
+    plain = pool if cursor is None and limit in range(1, POOL) else (yield from page(limit, cursor))
+    start = next((place for place, hit in enumerate(pool) if plain and hit.key == plain[0].key), len(pool))
+    rows = yield Shared(FEATURES, [[hit.key for hit in pool]])  # a tenant's pool holds only its own
     kept = yield partial(_keep, pool, rows)
-    hits = {hit.key: hit for hit in pool}
-    left = [row for row, inside in zip(rows, kept, strict=True) if inside and row["unseen"]]
-    return Results(
-        [hits[row["key"]] for row in left[:limit]], pool.threshold, left[limit - 1]["cursor"] if left[limit:] else None
-    )
+    places = [place for place in range(start, len(pool)) if kept[place]]
+    following = (yield from page(places[limit - 1] + 1, None)).cursor if places[limit:] else None
+    return Results([pool[place] for place in places[:limit]], pool.threshold, following)
 
 
 def _keep(pool: list[Hit], rows: list[dict]) -> np.ndarray:

@@ -52,22 +52,3 @@ RETURNS TABLE (weight double precision) LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(sum(weights[width_bucket(term, terms)]), 0) FROM (SELECT unnest(own) AS term) each
     WHERE picsearch._holds(terms, term)
 $$;
-
--- The pictures that likely have the most weight, from the heads of the heaviest terms' postings.
--- About `budget` postings are read, shared out by weight.
-CREATE OR REPLACE FUNCTION picsearch._shortlist(
-    terms integer[], weights double precision[], budget integer, among integer[], predicate picsearch.predicate, wanted integer)
-RETURNS integer[] LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN ARRAY(
-        SELECT picture FROM (
-            SELECT l.picture FROM (
-                SELECT term, weight, weight / sum(weight) OVER () AS share FROM unnest(terms, weights) _ (term, weight)
-                WHERE weight > 0 ORDER BY weight DESC, term LIMIT least(greatest(100, wanted / 5), 5 + budget / 20)
-            ) heavy, LATERAL (
-                SELECT picture, size FROM picsearch.links WHERE term = heavy.term
-                ORDER BY size, key LIMIT ceil(budget * share)) l
-            WHERE among IS NULL OR EXISTS (SELECT FROM picsearch._passing(l.picture, NULL, among))
-            GROUP BY l.picture ORDER BY sum(weight / sqrt(l.size)) DESC, l.picture OFFSET 0) best
-        WHERE EXISTS (SELECT FROM picsearch._passing(picture, predicate)) LIMIT wanted);
-END $$;

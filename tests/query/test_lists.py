@@ -141,6 +141,7 @@ def test_another_tenants_key_is_not_found(ps):
         with pytest.raises(NotFound) as absent:
             call("b2")
         assert str(hidden.value).replace("b1", "b2") == str(absent.value)
+    assert keys(tenant.search("owl", "a1", refine="svm")) == ["a2"]
     assert keys(ps.similar("b1", where={"owner": "a"})) == ["a1", "a2"]
 
 
