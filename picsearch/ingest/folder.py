@@ -1,6 +1,7 @@
 """Indexing a folder. Its files are compared with what is stored, and only the differences are worked on."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import compress
@@ -8,7 +9,7 @@ from itertools import compress
 from picsearch.errors import InputError
 from picsearch.ingest.loader import FIELDS, Loader, Source
 from picsearch.ingest.moves import Moves, find_moves, former_roots, move, place
-from picsearch.ingest.pixels import file_batches, in_threads, open_files, sign, write_looks
+from picsearch.ingest.pixels import Look, file_batches, in_threads, open_files, sign, write_looks
 from picsearch.ingest.readers.folder import File, walk
 from picsearch.ingest.readers.manifest import Pictures
 from picsearch.ingest.readers.options import Options
@@ -24,7 +25,8 @@ UNIT, RECORD = "\x1f", "\x1e"
 # be read, whatever its state.
 LISTED = f"""
 SELECT string_agg(key || '{UNIT}' || CASE
-    WHEN key = %(prefix)s || substr(path, length(%(root)s) + 1) AND split_part(stamp, '{READ}', 2) ^@ %(reader)s
+    WHEN key = %(prefix)s || replace(substr(path, length(%(root)s) + 1), '{os.sep}', '/')
+        AND split_part(stamp, '{READ}', 2) ^@ %(reader)s
         AND digest IS NOT NULL AND (%(model)s::text IS NULL OR picsearch._is_signed(id, digest, %(model)s))
     THEN split_part(stamp, '{READ}', 1) ELSE '' END, '{RECORD}')
 FROM picsearch.images JOIN picsearch.pictures ON id = picture WHERE path ^@ %(root)s
@@ -44,13 +46,14 @@ def index_folder(loader: Loader, root: str, prefix: str, options: Options) -> in
         stored, files = listed(root), walking.result()
     lines = [f"{file.key}{UNIT}{file.stamp}" for file in files]
     due = sorted(compress(files, [line not in stored for line in lines]))
-    absent = _keys(stored.difference(lines)) - {file.key for file in due}
+    relative = {file.key: file.key.removeprefix(prefix) for file in due}
+    absent = _keys(stored.difference(lines)) - relative.keys()
     if due or absent:
         moves = _find_moves(loader, due, absent)
-        for former in former_roots(loader, moves, {file.key: file.key.removeprefix(prefix) for file in due}):
+        for former in former_roots(loader, moves, relative):
             left = _left_behind(loader, _keys(listed(former)) - moves.keys(), former, root, prefix)
             moves |= left
-            absent |= left.keys() - {file.key for file in due}
+            absent |= left.keys() - relative.keys()
         _check_keys(loader, due, moves)
         move(loader, moves)
         loader.moved -= absent
@@ -115,16 +118,21 @@ def _load_batch(loader: Loader, files: Sequence[File], encoding: str | None, rea
     refused = loader.refuse(pictures) - loader.versions.keys()
     files = [f if f.key in loader.failed else f._replace(stamp=f.stamp + READ + reader) for f in files]
     looks = sign(loader, [f for f in files if f.key not in refused and not loader.has_signed(f)], images)
-    whole, partly = Pictures([], FIELDS), Pictures([], ("name", "attributes"), attributes=())
-    for picture in (picture for picture in pictures if picture.key not in refused):
+    pictures = [picture for picture in pictures if picture.key not in refused]
+    for picture in pictures:
         image = looks[picture.key]["image"] if picture.key in looks else loader.images[picture.key]._asdict()
         if image.get("width"):
             picture.attributes = {**picture.attributes, **size_attributes(image["width"], image["height"])}
-        # What cannot be read now must not wipe what was read before.
-        (partly if picture.key in loader.failed and picture.key in loader.versions else whole).append(picture)
-    with loader.database.transaction() as session:
-        session.execute("SELECT picsearch._lock(%s, NULL) IS NULL", [[file.key for file in files]])
-        loader.write_text(session, whole, FILE)
-        loader.write_text(session, partly, FILE)
-        write_looks(loader, session, list(looks.values()))
-        place(loader, session, {file.key: file for file in files if loader.has_signed(file)})
+    # What cannot be read now must not wipe what was read before.
+    spoilt = {file.key for file in files if file.key in loader.failed and file.key in loader.versions}
+    _write(loader, Pictures((p for p in pictures if p.key not in spoilt), FIELDS), files, looks)
+    _write(loader, Pictures((p for p in pictures if p.key in spoilt), ("name", "attributes"), ()), files, looks)
+
+
+def _write(loader: Loader, pictures: Pictures, files: Sequence[File], looks: Mapping[str, Look]) -> None:
+    """The text takes the locks, in the order of the keys. A file that has no new look gets only its new stamp."""
+    if keys := {picture.key for picture in pictures}:
+        with loader.database.transaction() as session:
+            loader.write_text(session, pictures, FILE)
+            write_looks(loader, session, [looks[key] for key in keys & looks.keys()])
+            place(loader, session, {file.key: file for file in files if file.key in keys and loader.has_signed(file)})

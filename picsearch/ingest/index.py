@@ -13,7 +13,7 @@ from picsearch.ingest.readers.folder import PICTURE_ENDINGS
 from picsearch.ingest.readers.inria import is_inria, read_inria
 from picsearch.ingest.readers.manifest import Pictures, read_manifest
 from picsearch.ingest.readers.options import Options
-from picsearch.ingest.readers.paths import Unreachable, locator
+from picsearch.ingest.readers.paths import Unreachable, folder_root, locator
 from picsearch.ingest.tables import listed_files, load_looks
 from picsearch.progress import Progress
 from picsearch.query.arguments import optional_text, text
@@ -65,7 +65,7 @@ def _root(source: str, path: Path, storage: str | None) -> str | None:
     if storage is None or path.is_file():
         if URL.match(source):
             raise InputError(f"To index the folder at {source}, give that as `storage`, and '.' as the source.")
-        return os.path.realpath(path).removesuffix("/") + "/" if path.is_dir() and not is_inria(path) else None
+        return folder_root(path) if path.is_dir() and not is_inria(path) else None
     try:
         return locator("", storage)(source).removesuffix("/.").removesuffix("/") + "/"
     except Unreachable as error:
@@ -97,7 +97,7 @@ def _index_manifest(
         pictures.failed = {prefix + key: cause for key, cause in pictures.failed.items()}
     files = listed_files(pictures)
     if remove_missing:
-        root = options.storage or os.path.realpath(folder).removesuffix("/") + "/"
+        root = options.storage or folder_root(folder)
         unlisted = {key for key, image in loader.images.items() if (image.path or "").startswith(root)}
         unlisted -= {file.key for file in files}
         loader.find_missing(unlisted)

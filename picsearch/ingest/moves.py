@@ -1,6 +1,6 @@
 """Recognising a stored picture in a file that has been moved, renamed, copied or touched, without decoding it."""
 
-import posixpath
+import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Trace(NamedTuple):
     @property
     def name(self) -> str:
         """The end of its path."""
-        return posixpath.basename(self.path)
+        return os.path.basename(self.path)  # noqa: PTH119 (a Path for each file is slow)
 
     @property
     def size(self) -> str:

@@ -49,9 +49,9 @@ def walk(root: str, failed: dict[str, str], prefix: str = "", within: str | None
 
     The key of a subfolder ends in a slash. Links are followed only if they stay `within` a storage that is named.
     """
-    list_folder = _list_objects if URL.match(root) else _file_lister(Path(root), within)
+    list_folder, slash = (_list_objects, "/") if URL.match(root) else (_file_lister(Path(root), within), os.sep)
     files: list[File] = []
-    pending = [(root.removesuffix("/") + "/", prefix)]
+    pending = [(root.removesuffix(slash) + slash, prefix)]
     while pending:
         folder, key = pending.pop()
         try:
@@ -65,7 +65,7 @@ def walk(root: str, failed: dict[str, str], prefix: str = "", within: str | None
         failed |= {key + name: cause for name, cause in listing.failed.items()}
         files += _files(folder, key, listing)
         subfolders = sorted((name for name in listing.folders if not SYSTEM_FOLDER.fullmatch(name)), reverse=True)
-        pending += [(f"{folder}{name}/", f"{key}{name}/") for name in subfolders]
+        pending += [(f"{folder}{name}{slash}", f"{key}{name}/") for name in subfolders]
     return files
 
 
@@ -87,7 +87,7 @@ def _file_lister(root: Path, within: str | None) -> Callable[[str], Listing]:
 
     def is_new(entry: os.DirEntry) -> bool:
         real = os.path.realpath(entry.path)
-        new = real not in seen and (real == entry.path or not Path(real).is_relative_to(root))
+        new = real not in seen and (Path(real) == Path(entry.path) or not Path(real).is_relative_to(root))
         if new:
             seen.add(real)
         return new

@@ -76,14 +76,14 @@ def _sources(
     """The fields of each sidecar and block, the most trusted first."""
     has_takeout = False
     for path in file.sidecars:
-        name = posixpath.basename(path)
+        name = Path(path).name
         try:
             data = source if isinstance(source := fetch(path), bytes) else read_bytes(Path(path), MAX_SIDECAR_BYTES)
             if name.lower().endswith(".xmp"):
                 yield read_xmp(data, encoding)
             elif name.lower().endswith(".txt"):
                 yield read_text(text(f"the sidecar {name}", "sidecar", data))
-            elif not has_takeout and (fields := read_takeout(data, posixpath.basename(file.path))):
+            elif not has_takeout and (fields := read_takeout(data, Path(file.path).name)):
                 has_takeout = True
                 yield fields
         except InputError as error:

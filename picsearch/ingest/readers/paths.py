@@ -19,6 +19,11 @@ class Unreachable(ValueError):
     """A path that may not be read."""
 
 
+def folder_root(folder: Path) -> str:
+    """A folder as the start of its files' stored paths."""
+    return os.path.realpath(folder).removesuffix(os.sep) + os.sep
+
+
 def storage_root(storage: str | os.PathLike[str]) -> str:
     """A storage as the start of its stored paths: a URL, or the real path of a folder, with a closing slash."""
     if not isinstance(storage, str | os.PathLike) or not (root := os.fspath(storage)):
@@ -26,7 +31,7 @@ def storage_root(storage: str | os.PathLike[str]) -> str:
     if not URL.match(root := re.sub("^(file|local)://", "", root)):
         if not Path(root).expanduser().is_dir():
             raise InputError(f"The storage {root!r} is no folder, and no URL such as s3://bucket/photos.")
-        return os.path.realpath(Path(root).expanduser()).removesuffix("/") + "/"
+        return folder_root(Path(root).expanduser())
     address = urlsplit(root)
     if address.password or address.query:
         raise InputError("The storage's URL is kept with each picture, so put its secrets in fsspec's settings.")
@@ -55,7 +60,7 @@ def _from_folder(folder: str, path: str) -> str:
 def _in_storage(root: str, path: str) -> str:
     if not (host := URL.match(root)):
         stored = path if URL.match(path) else os.path.realpath(_from_folder(root, path))
-        is_inside = (stored + "/").startswith(root)
+        is_inside = (stored + os.sep).startswith(root)
     else:
         is_web = host[1].lower() in WEB
         relative = posixpath.normpath(path.replace("\\", "/"))
