@@ -53,7 +53,9 @@ def test_the_readme_runs(url, sample_manifest, tmp_path, monkeypatch, capsys):
     assert query(url, on_page("../README.md", "sql")[0])
 
 
-@pytest.mark.parametrize("name", ["internals/cutoffs.md", "internals/expansion.md", "reference/sql.md"])
+@pytest.mark.parametrize(
+    "name", ["guide/similar.md", "internals/cutoffs.md", "internals/expansion.md", "reference/sql.md"]
+)
 def test_a_pages_examples_run_on_the_sample(name, sample, sample_url):
     for code in on_page(name, "python"):
         exec(code, {"ps": sample})
