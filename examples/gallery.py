@@ -1,107 +1,130 @@
-"""A photo gallery whose own rows and whose search are written in one transaction.
+"""The backend of a stock-photo site's search page. Its own rows and its search are written in one transaction.
 
     pip install fastapi uvicorn
     DATABASE_URL=postgresql+psycopg://me@localhost/gallery uvicorn --factory examples.gallery:create_app
 
-A real application takes the owner from its login, not from the path.
+A real application takes the user from its login, not from a header.
 """
 
 import os
 from collections.abc import Iterator
-from typing import Annotated
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Depends, FastAPI, HTTPException, Request
+from fastapi import APIRouter, Depends, FastAPI, Header, Query, Request
 from fastapi.responses import JSONResponse
-from sqlalchemy import create_engine, select
-from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, Session, mapped_column
+from pydantic import BaseModel
+from sqlalchemy import create_engine, delete
+from sqlalchemy.orm import DeclarativeBase, Mapped, Session, mapped_column
 
 import picsearch
 
+SORTS = {"best": None, "newest": "-uploaded", "cheapest": "price"}
+PRICES = [10, 50]  # the edges of the price facet
 
-class Base(MappedAsDataclass, DeclarativeBase):
-    """The gallery's own tables."""
+
+class Base(DeclarativeBase):
+    """The site's own tables."""
 
 
 class Photo(Base):
-    """Its id is its key in picsearch, and its owner an attribute there."""
+    """Its id is its key in picsearch."""
 
     __tablename__ = "photos"
 
-    id: Mapped[int] = mapped_column(primary_key=True, init=False)
+    id: Mapped[int] = mapped_column(primary_key=True)
     owner: Mapped[int]
-    title: Mapped[str]
+
+
+class Upload(BaseModel):
+    """What a user tells of a new photo."""
+
+    title: str
+    tags: list[str]
+    price: float = 0
+    public: bool = True
+
+
+class Search(BaseModel):
+    """The search page's form."""
+
+    q: str = ""
+    tag: list[str] = []
+    since: date | None = None
+    sort: Literal["best", "newest", "cheapest"] = "best"
+    cursor: str | None = None
 
 
 def open_session(request: Request) -> Iterator[Session]:
     """One session a request. What a route does not commit is rolled back."""
-    with Session(request.app.state.engine, expire_on_commit=False) as session:
+    with Session(request.app.state.engine) as session:
         yield session
 
 
 Database = Annotated[Session, Depends(open_session)]
-router = APIRouter(prefix="/owners/{owner}")
+User = Annotated[int, Header()]
 
 
-@router.post("/photos", response_model=None)
-def add(owner: int, title: Annotated[str, Body()], tags: Annotated[list[str], Body()], session: Database) -> Photo:
+def visible(session: Database, user: User) -> picsearch.Client:
+    """To this client, only the public photos and the user's own exist."""
+    return picsearch.connect(session).within({"$or": [{"public": True}, {"owner": user}]})
+
+
+Visible = Annotated[picsearch.Client, Depends(visible)]
+router = APIRouter()
+
+
+@router.get("/search")
+def search(form: Annotated[Search, Query()], ps: Visible) -> dict[str, Any]:
+    """A page of photos with no two copies, their total, and what narrows them down."""
+    where = {"$and": [{"$tag": tag} for tag in form.tag]} | ({"uploaded": {"min": form.since}} if form.since else {})
+    page = {"where": where, "sort": SORTS[form.sort], "cursor": form.cursor, "collapse": "duplicates"}
+    hits = ps.search(form.q, **page) if form.q.strip() else ps.browse(**page)
+    facets = ps.facets(form.q, 10, where, ["$tag", "price"], ranges={"price": PRICES})
+    return {"hits": list(hits), "next": hits.cursor, "total": facets["price"].matches, "facets": facets}
+
+
+@router.get("/suggest")
+def suggest(q: str, ps: Visible) -> list[str]:
+    """Completions of what is being typed."""
+    return [completion.tag for completion in ps.suggest(q)]
+
+
+@router.get("/photos/{number}/similar")
+def similar(number: int, ps: Visible) -> list[picsearch.Hit]:
+    """More like this, with one photo from each uploader."""
+    return ps.similar(number, collapse="owner")
+
+
+@router.post("/photos")
+def add(upload: Upload, session: Database, user: User) -> int:
     """Store a photo, and make it searchable."""
-    photo = Photo(owner=owner, title=title)
+    photo = Photo(owner=user)
     session.add(photo)
     session.flush()
-    picsearch.connect(session).add([picsearch.Picture(str(photo.id), tags, title, attributes={"owner": owner})])
+    attributes = {"owner": user, "public": upload.public, "price": upload.price, "uploaded": datetime.now(UTC)}
+    picsearch.connect(session).add([picsearch.Picture(photo.id, upload.tags, upload.title, attributes=attributes)])
     session.commit()
-    return photo
+    return photo.id
 
 
-@router.delete("/photos/{number}", status_code=204)
-def remove(owner: int, number: int, session: Database) -> None:
-    """Remove a photo, from the search too."""
-    session.delete(own(session, owner, number))
-    picsearch.connect(session).remove([str(number)])
+@router.delete("/photos/{number}")
+def remove(number: int, session: Database, user: User) -> int:
+    """Remove a photo, if it is the user's own."""
+    session.execute(delete(Photo).filter_by(id=number, owner=user))
+    removed = picsearch.connect(session).within({"owner": user}).remove([number])
     session.commit()
-
-
-@router.get("/photos", response_model=None)
-def every(owner: int, session: Database) -> list[Photo]:
-    """All the owner's photos."""
-    return list(session.scalars(select(Photo).filter_by(owner=owner).order_by(Photo.id)))
-
-
-@router.get("/search", response_model=None)
-def search(owner: int, query: str, session: Database) -> list[Photo]:
-    """The owner's photos that match what they typed."""
-    return photos(session, picsearch.connect(session).search(query, where={"owner": owner}))
-
-
-@router.get("/photos/{number}/similar", response_model=None)
-def similar(owner: int, number: int, session: Database) -> list[Photo]:
-    """The owner's photos that are like one of them."""
-    key = str(own(session, owner, number).id)
-    return photos(session, picsearch.connect(session).similar(key, cutoff=None, where={"owner": owner}))
-
-
-def own(session: Session, owner: int, number: int) -> Photo:
-    """A photo, if it is this owner's."""
-    photo = session.get(Photo, number)
-    if photo is None or photo.owner != owner:
-        raise HTTPException(404)
-    return photo
-
-
-def photos(session: Session, hits: picsearch.Results) -> list[Photo]:
-    """The gallery's rows for some hits, in their order."""
-    ids = [int(hit.key) for hit in hits]
-    return sorted(session.scalars(select(Photo).where(Photo.id.in_(ids))), key=lambda photo: ids.index(photo.id))
+    return removed
 
 
 def refuse(request: Request, error: Exception) -> JSONResponse:
     """Tell the caller of their mistake."""
-    return JSONResponse({"detail": str(error)}, 422)
+    return JSONResponse({"detail": str(error)}, 404 if isinstance(error, picsearch.NotFound) else 422)
 
 
 def create_app(url: str | None = None) -> FastAPI:
     """The application, with its tables and picsearch's installed."""
-    app = FastAPI(exception_handlers={picsearch.InputError: refuse})
+    app = FastAPI(exception_handlers={picsearch.InputError: refuse, picsearch.NotFound: refuse})
     app.state.engine = create_engine(url or os.environ["DATABASE_URL"], pool_pre_ping=True)
     app.include_router(router)
     Base.metadata.create_all(app.state.engine)

@@ -1,6 +1,6 @@
 """The client. Its jobs are imported when they are first used, so that queries need no numeric library."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,7 +10,7 @@ from picsearch.database.targets import EMBEDDED
 from picsearch.progress import Progress, silent
 from picsearch.query.arguments import Where
 from picsearch.query.calls import Calls
-from picsearch.results import Report, Results, Run
+from picsearch.results import Hit, Report, Results, Run
 
 if TYPE_CHECKING:
     from picsearch.evaluation.result import Evaluation
@@ -95,11 +95,13 @@ class Client(Calls):
 
         return import_thesaurus(self.database, path)
 
-    def export(self, what: str, file: str | PathLike[str], format: str | None = None) -> int:
-        """Write "similar", "hashes" or "duplicates" as "csv" or "jsonl"; "-" is standard output. Gives the rows."""
+    def export(
+        self, what: str | Sequence[Hit], file: str | PathLike[str], format: str | None = None, where: Where = None
+    ) -> int:
+        """Write results, or "catalog", "similar", "hashes" or "duplicates", as "csv" or "jsonl". Gives the rows."""
         from picsearch.export import export
 
-        return export(self.database, what, file, format)
+        return export(self.database, what, file, format, where)
 
     def recompute(
         self,

@@ -1,12 +1,13 @@
-"""Similar lists, hashes and duplicates, streamed to CSV or JSON Lines."""
+"""The catalog, results, similar lists, hashes and duplicates, streamed to CSV or JSON Lines."""
 
 import csv
 import json
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import astuple, fields
 from os import PathLike, fspath
 from pathlib import Path
 from secrets import token_hex
@@ -14,19 +15,30 @@ from typing import Any, TextIO
 
 from picsearch.database.database import Database
 from picsearch.errors import DatabaseError, Error, InputError
+from picsearch.query import arguments
+from picsearch.query.arguments import Where
+from picsearch.results import Hit
 
+# A condition on the key before it.
+PASSES = "IN (SELECT unnest(picsearch._passing_keys(picsearch._compile_filter(%(filter)s::jsonb))))"
 # Each export's query, and its columns' types.
 EXPORTS = {
+    "catalog": (
+        f"SELECT * FROM picsearch.catalog WHERE picture {PASSES} ORDER BY picture",
+        {"picture": "text", "title": "text", "description": "text", "tags": "text[]", "attributes": "jsonb"},
+    ),
     "similar": (
-        "SELECT picture, rank, similar_picture, score FROM picsearch.similar_pictures ORDER BY picture, rank",
+        f"SELECT * FROM picsearch.similar_pictures WHERE %(filter)s = '{{}}' OR picture {PASSES} "
+        f"AND similar_picture {PASSES} ORDER BY picture, rank",
         {"picture": "text", "rank": "int4", "similar_picture": "text", "score": "float8"},
     ),
     "hashes": (
-        "SELECT picture, hash16::text, code::text, projection, descriptor FROM picsearch.picture_hashes ORDER BY 1",
+        "SELECT picture, hash16::text, code::text, projection, descriptor FROM picsearch.picture_hashes "
+        f"WHERE picture {PASSES} ORDER BY picture",
         {"picture": "text", "hash16": "text", "code": "text", "projection": "text", "descriptor": "float4[]"},
     ),
     "duplicates": (
-        "SELECT g.number, copy.rank, copy.key FROM picsearch.duplicates() WITH ORDINALITY g (keys, number), "
+        "SELECT g.ordinality, copy.rank, copy.key FROM picsearch.duplicates(%(filter)s::jsonb) WITH ORDINALITY g, "
         "unnest(g.keys) WITH ORDINALITY copy (key, rank) ORDER BY 1, 2",
         {"group": "int8", "rank": "int8", "picture": "text"},
     ),
@@ -35,21 +47,28 @@ SUFFIXES = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")  # how a cell starts if a spreadsheet would evaluate it
 
 
-def export(database: Database, what: str, file: str | PathLike[str], format: str | None) -> int:
+def export(
+    database: Database, what: str | Sequence[Hit], file: str | PathLike[str], format: str | None, where: Where
+) -> int:
     """See `Client.export`."""
-    if what not in list(EXPORTS):
-        raise InputError(f"Cannot export {what!r}. Choose one of {', '.join(EXPORTS)}.")
+    are_hits = isinstance(what, list) and all(isinstance(hit, Hit) for hit in what) and where is None
+    if not are_hits and what not in list(EXPORTS):
+        raise InputError(f"Cannot export {what!r:.60}. Choose one of {', '.join(EXPORTS)}, or give results.")
     if not isinstance(file, str | PathLike) or not fspath(file):
         raise InputError(f"export() takes a file's path, or '-' for standard output, not {file!r:.60}.")
     format = format or ("csv" if file == "-" else SUFFIXES.get(Path(file).suffix.lower()))
     if format not in ("csv", "jsonl"):
         raise InputError("The format must be csv or jsonl. Name it, or end the file's name with .csv or .jsonl.")
-    query, columns = EXPORTS[what]
     write = _write_csv if format == "csv" else _write_jsonl
+    if not isinstance(what, str):
+        with _output(file) as output:
+            return write(output, [field.name for field in fields(Hit)], map(astuple, what))
+    query, columns = EXPORTS[what]
+    parameters = {"filter": arguments.where(where)}
     with _output(file) as output, database.transaction() as session:
         if what == "similar" and session.value("SELECT picsearch._live()") is None:
             raise DatabaseError("Similar lists are made by a recompute. Run `picsearch recompute` first.")
-        with closing(session.stream(query, list(columns.values()))) as rows:  # type: ignore[type-var]
+        with closing(session.stream(query, list(columns.values()), parameters)) as rows:  # type: ignore[type-var]
             return write(output, list(columns), rows)
 
 
@@ -65,6 +84,8 @@ def _write_csv(output: TextIO, columns: list[str], rows: Iterable[tuple]) -> int
 
 
 def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
     return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
 
 

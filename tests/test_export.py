@@ -83,3 +83,20 @@ def test_refusals_write_nothing(ps, tmp_path, what, name, message):
     with pytest.raises(picsearch.Error, match=message):
         ps.export(what, tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_exported_catalog_is_a_manifest(ps, tmp_path):
+    picture = Picture("007", ["a;b", 'c "é"'], "Title", "Text", attributes={"owner": 7, "list": [1]})
+    ps.add([picture, Picture("other")])
+    for name in ("catalog.csv", "catalog.jsonl"):
+        assert ps.export("catalog", tmp_path / name, where={"owner": 7}) == 1
+        ps.remove(["007"])
+        ps.index(tmp_path / name)
+        assert ps.get("007") == picture
+
+
+def test_results_are_exported_as_text(ps, tmp_path):
+    ps.add([Picture("p", ["sea"], "=1+1", attributes={"owner": 7})])
+    assert ps.export(ps.search("sea"), tmp_path / "hits.csv") == 1
+    [row] = csv.DictReader((tmp_path / "hits.csv").read_text().splitlines())
+    assert (row["key"], row["title"], json.loads(row["attributes"])) == ("p", "'=1+1", {"owner": 7})

@@ -114,15 +114,16 @@ def remove(client: Client, as_json: bool, keys: tuple[str, ...], where: Any) -> 
 
 
 @mirrors(Client.export)
-@click.argument("what", metavar="similar|hashes|duplicates")
+@click.argument("what", metavar="catalog|similar|hashes|duplicates")
 @click.argument("file", default="-")
 @click.option("--format", metavar="csv|jsonl", help="Default: the end of the file's name; csv for standard output.")
+@options.where
 @options.as_json
-def export(client: Client, as_json: bool, what: str, file: str, format: str | None) -> None:
-    """Write similar lists, hashes or duplicates to a file."""
+def export(client: Client, as_json: bool, what: str, file: str, format: str | None, where: Any) -> None:
+    """Write the catalog, similar lists, hashes or duplicates to a file."""
     if as_json and file == "-":
         raise click.UsageError("--json reports on a file. For JSON rows on standard output, use --format jsonl.")
-    rows = client.export(what, file, format)
+    rows = client.export(what, file, format, where)
     if as_json:
         dump({"rows": rows})
     elif file != "-":

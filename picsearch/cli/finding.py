@@ -13,16 +13,12 @@ from picsearch.results import Hit, Results
 
 
 def _list_options(function: Callable) -> Callable:
-    """Adds the options that `search` and `similar` share."""
+    """Adds the options that all lists of hits share."""
     shared = [
-        click.option("--image", metavar="FILE", help="Compare with a picture that is not stored."),
-        click.option("--unlike", metavar="KEY", multiple=True, help="Rank lower what is like this one. Repeatable."),
-        click.option("--by", metavar="both|tags|look", help="What to compare."),
-        click.option("--signature", metavar="NAME", help="code, hash16, descriptor or, in a search, semantic."),
-        click.option("--metric", metavar="NAME", help="cosine, pearson, intersection, euclidean or manhattan."),
-        click.option("--cutoff", metavar="RULE", help="auto, close, related, silhouette, none, or the least score."),
         options.where,
         options.limit,
+        click.option("--collapse", metavar="NAME", help="One hit for each group of `duplicates`, or value of NAME."),
+        click.option("--export", metavar="FILE", help="Write the hits to a .csv or .jsonl file."),
         click.option("--cursor", help="Where the previous page ended."),
         options.as_json,
     ]
@@ -36,10 +32,12 @@ def _list_options(function: Callable) -> Callable:
 @click.option("--like", metavar="KEY", multiple=True, help="Re-rank the matches against this picture. Repeatable.")
 @click.option("--expand/--no-expand", help="Follow the literal matches with related pictures.")
 @click.option("--refine", metavar="svm", help="Refine a re-ranking with a one-class SVM.")
+@options.sort
+@options.comparing
 @_list_options
-def search(client: Client, as_json: bool, **given: Any) -> None:
+def search(client: Client, as_json: bool, export: str | None, **given: Any) -> None:
     """Find pictures by words, "phrases", -word and OR."""
-    hits = client.search(**given)
+    hits = _exported(client, client.search(**given), export)
     if hits or as_json or client.browse(limit=1):
         _print(hits, as_json)
     else:
@@ -49,10 +47,11 @@ def search(client: Client, as_json: bool, **given: Any) -> None:
 @mirrors(Client.similar)
 @click.argument("key", nargs=-1)
 @click.option("--tag", "--tags", "tags", multiple=True, help="Compare with these tags in place of a key. Repeatable.")
+@options.comparing
 @_list_options
-def similar(client: Client, as_json: bool, tags: tuple[str, ...], **given: Any) -> None:
+def similar(client: Client, as_json: bool, export: str | None, tags: tuple[str, ...], **given: Any) -> None:
     """List the pictures most like one, or like several."""
-    _print(client.similar(tags=tags or None, **given), as_json)
+    _print(_exported(client, client.similar(tags=tags or None, **given), export), as_json)
 
 
 @mirrors(Client.encode)
@@ -61,6 +60,14 @@ def similar(client: Client, as_json: bool, tags: tuple[str, ...], **given: Any) 
 def encode(client: Client, text: str, **given: Any) -> None:
     """Print a text or a picture as SQL's search takes it."""
     click.echo(client.encode(text or None, **given))
+
+
+@mirrors(Client.browse)
+@options.sort
+@_list_options
+def browse(client: Client, as_json: bool, export: str | None, **given: Any) -> None:
+    """List all pictures, a page at a time."""
+    _print(_exported(client, client.browse(**given), export), as_json)
 
 
 @mirrors(Client.similar_classic)
@@ -129,6 +136,12 @@ def print_hits(hits: Results) -> None:
         say(f"No picture reaches the cutoff, {hits.threshold:.3f}. Use --cutoff none to see the nearest.")
     else:
         say("No pictures found." + (f" Did you mean: {hits.did_you_mean}" if hits.did_you_mean else ""))
+
+
+def _exported(client: Client, hits: Results, file: str | None) -> Results:
+    if file is not None:
+        client.export(hits, file)
+    return hits
 
 
 def _why(hit: Hit) -> str:

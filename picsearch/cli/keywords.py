@@ -6,7 +6,7 @@ import click
 
 from picsearch.cli import options
 from picsearch.cli.commands import mirrors, root
-from picsearch.cli.printing import counted, dump, items, say, table
+from picsearch.cli.printing import counted, dump, items, say
 from picsearch.client import Client
 
 
@@ -60,22 +60,6 @@ def similar_tags(client: Client, as_json: bool, **given: Any) -> None:
 def suggest_tags(client: Client, as_json: bool, **given: Any) -> None:
     """List the tags that a picture probably lacks."""
     items(client.suggest_tags(**given), as_json, ["tag", "score"], "Its similar pictures have no other tags.")
-
-
-@mirrors(Client.facets)
-@options.words("query", required=False)
-@click.option("--attribute", metavar="NAME", help="Count this attribute's values in place of tags.")
-@options.where
-@options.limit
-@options.as_json
-def facets(client: Client, as_json: bool, **given: Any) -> None:
-    """Count the tags of a query's matches, or of all pictures."""
-    found = client.facets(**given)
-    if as_json:
-        dump({"facets": found, "matches": found.matches, "sampled": found.sampled})
-    else:
-        table([given["attribute"] or "Tag", "Count"], [(item.tag, item.count) for item in found])
-        say(f"Among {counted(found.matches, 'picture')}{', estimated from a sample' if found.sampled else ''}.")
 
 
 @root.group(no_args_is_help=False)

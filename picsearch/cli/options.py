@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -63,6 +64,13 @@ def read_columns(context: click.Context, option: click.Parameter, given: tuple[s
     return {header: name or None for header, _, name in (pair.rpartition("=") for pair in given)}
 
 
+def read_ranges(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Any:
+    """The edges of ranges: one list for every attribute, or a list for each of some."""
+    parts = (text.rpartition("=") for text in given)
+    edges = {name: [_bound(edge.strip()) for edge in listed.split(",")] for name, _, listed in parts}
+    return edges.get("", edges or None)
+
+
 def read_duration(context: click.Context, option: click.Parameter, given: str | None) -> float | None:
     """Seconds, from a number and its unit."""
     if given is None:
@@ -75,6 +83,21 @@ def read_duration(context: click.Context, option: click.Parameter, given: str | 
 def words(name: str, required: bool = True) -> Any:
     """An argument of several words, which need no quotes."""
     return click.argument(name, nargs=-1, required=required, callback=lambda context, option, given: " ".join(given))
+
+
+def comparing(function: Callable) -> Callable:
+    """Adds the options that say how pictures are compared."""
+    shared = [
+        click.option("--image", metavar="FILE", help="Compare with a picture that is not stored."),
+        click.option("--unlike", metavar="KEY", multiple=True, help="Rank lower what is like this one. Repeatable."),
+        click.option("--by", metavar="both|tags|look", help="What to compare."),
+        click.option("--signature", metavar="NAME", help="code, hash16, descriptor or, in a search, semantic."),
+        click.option("--metric", metavar="NAME", help="cosine, pearson, intersection, euclidean or manhattan."),
+        click.option("--cutoff", metavar="RULE", help="auto, close, related, silhouette, none, or the least score."),
+    ]
+    for option in reversed(shared):
+        function = option(function)
+    return function
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON value and nothing else.")
@@ -94,6 +117,14 @@ attributes = click.option(
     callback=read_attributes,
     help="An attribute to set, such as owner=7. null deletes it. Repeatable.",
 )
+ranges = click.option(
+    "--ranges",
+    multiple=True,
+    metavar="[NAME=]EDGES",
+    callback=read_ranges,
+    help="Count by ranges with these edges, such as 10,50 or price=10,50. Repeatable.",
+)
+sort = click.option("--sort", metavar="NAME", help="Order by an attribute. -NAME puts the greatest first.")
 separator = click.option("--separator", help="What separates the tags in one cell. Default: ; or |, else a comma.")
 columns = click.option(
     "--columns",

@@ -7,6 +7,7 @@ from typing import Any, Self
 from picsearch.query import (
     arguments,
     browsing,
+    counting,
     duplicates,
     encoding,
     expansion,
@@ -53,7 +54,8 @@ class Calls:
     suggest = Call(keywords.suggest)
     similar_tags = Call(keywords.similar_tags)
     suggest_tags = Call(keywords.suggest_tags)
-    facets = Call(keywords.facets)
+    count = Call(counting.count)
+    facets = Call(counting.facets)
     did_you_mean = Call(keywords.did_you_mean)
 
     status = Call(runs.status)

@@ -1,9 +1,9 @@
-"""What a search box needs beside search: completions, related tags, facets and spelling."""
+"""What a search box needs beside search: completions, related tags and spelling."""
 
 from picsearch.database.statements import Statement, Steps
 from picsearch.query import arguments
-from picsearch.query.arguments import Where, optional_text, text, typed
-from picsearch.results import Facets, TagCount, TagScore
+from picsearch.query.arguments import Where, typed
+from picsearch.results import TagCount, TagScore
 
 
 def suggest(prefix: str, limit: int = 10, where: Where = None) -> Steps[list[TagCount]]:
@@ -20,15 +20,8 @@ def similar_tags(tag: str, limit: int = 10, where: Where = None) -> Steps[list[T
 
 def suggest_tags(key: str, limit: int = 10, where: Where = None) -> Steps[list[TagScore]]:
     """The tags that a picture probably lacks, from its similar pictures by tags and by look."""
-    rows = yield _listing("suggest_tags", text("key", key), limit, where)
+    rows = yield _listing("suggest_tags", arguments.key(key), limit, where)
     return [TagScore(row["tag"], float(row["score"])) for row in rows]
-
-
-def facets(query: str = "", limit: int = 20, where: Where = None, attribute: str | None = None) -> Steps[Facets]:
-    """The most used tags, or values of an attribute, among a query's literal matches. No query means all pictures."""
-    rows = yield _listing("_facets", typed(query), limit, where, optional_text("attribute", attribute))
-    counts = [TagCount(row["tag"], row["count"]) for row in rows if row["tag"] is not None]
-    return Facets(counts, rows[0]["matches"], rows[0]["sampled"])
 
 
 def did_you_mean(query: str, where: Where = None) -> Steps[str | None]:
@@ -37,6 +30,6 @@ def did_you_mean(query: str, where: Where = None) -> Steps[str | None]:
     return row["query"]
 
 
-def _listing(function: str, subject: str, limit: int, where: Where, *more: str | None) -> Statement:
-    values = [subject, arguments.limit(limit), arguments.where(where), *more]
-    return Statement(f"SELECT * FROM picsearch.{function}({', '.join(['%s'] * len(values))})", values)
+def _listing(function: str, subject: str, limit: int, where: Where) -> Statement:
+    values = [subject, arguments.limit(limit), arguments.where(where)]
+    return Statement(f"SELECT * FROM picsearch.{function}(%s, %s, %s)", values)

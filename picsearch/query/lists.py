@@ -31,18 +31,23 @@ def comparison(by: str, signature: str, metric: str, cutoff: Cutoff, where: Wher
     }
 
 
-def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -> Steps[Results]:
-    """One page from a SQL function that takes these arguments, and gives a row with no key for an empty page."""
-    named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
+def call(function: str, /, **named: Any) -> Statement:
+    """A public SQL function, with its arguments by name."""
     places = ", ".join(f'"{name}" => %s' for name in named)
-    rows = yield Statement(f"SELECT * FROM picsearch.{function}({places})", list(named.values()))
+    return Statement(f"SELECT * FROM picsearch.{function}({places})", list(named.values()))
+
+
+def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -> Steps[Results]:
+    """One page from a SQL function that takes these arguments. A row with no key is no hit."""
+    named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
+    rows = yield call(function, **named)
     hits = [
         Hit(row["key"], float(row["score"]), row["title"], row["attributes"], row["reason"], row["via"])
         for row in rows
         if row["key"] is not None
     ]
-    first = rows[0]
-    page = Results(hits, first["threshold"], rows[-1]["cursor"] if len(hits) == limit else None)
+    first = rows[0] if rows else {}
+    page = Results(hits, first.get("threshold"), rows[-1]["cursor"] if len(hits) == limit else None)
     page.did_you_mean = first.get("corrected")
     page.dropped, page.unknown = first.get("dropped") or [], first.get("unknown") or []
     return page

@@ -7,7 +7,7 @@ from picsearch.database.statements import Steps
 from picsearch.errors import InputError
 from picsearch.picture import ImageSource
 from picsearch.query import arguments
-from picsearch.query.arguments import Cutoff, Where
+from picsearch.query.arguments import Cutoff, Where, optional_text
 from picsearch.query.encoding import look_of
 from picsearch.query.keywords import did_you_mean
 from picsearch.query.lists import Keys, comparison, fetch_page, keys_of
@@ -30,6 +30,8 @@ def search(
     refine: str | None = None,
     cursor: str | None = None,
     unlike: Keys | None = None,
+    sort: str | None = None,
+    collapse: str | None = None,
 ) -> Steps[Results]:
     """The pictures that match a query. With `like` (keys) or `image`, they are re-ranked against those pictures."""
     like = keys_of(like)
@@ -37,6 +39,7 @@ def search(
     if refine not in (None, "svm") or (refine and not like and look is None):
         raise InputError("refine can be 'svm', and needs a picture to re-rank by: give like or image.")
     named = comparison(by, signature, metric, cutoff, where) | {"like": like, "unlike": keys_of(unlike)}
+    named |= {"sort": optional_text("sort", sort), "collapse": optional_text("collapse", collapse)}
     page = partial(fetch_page, "search_page", query=arguments.typed(query), expand=bool(expand), look=look, **named)
     if refine:
         from picsearch.query.refining import refined
@@ -44,6 +47,6 @@ def search(
         results = yield from refined(page, limit, cursor)
     else:
         results = yield from page(limit, cursor)
-    if not results and cursor is None:
+    if not results and cursor is None and (like or look):
         results.did_you_mean = yield from did_you_mean(query, where=where)
     return results

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from picsearch.database.statements import Statement, Steps
 from picsearch.picture import ImageSource, Key
 from picsearch.query import arguments
-from picsearch.query.arguments import Cutoff, Where, texts
+from picsearch.query.arguments import Cutoff, Where, optional_text, texts
 from picsearch.query.encoding import look_of
 from picsearch.query.lists import Keys, comparison, fetch_page, keys_of
 from picsearch.results import Explanation, Results, TagPair
@@ -26,10 +26,12 @@ def similar(
     metric: str = "cosine",
     cursor: str | None = None,
     unlike: Keys | None = None,
+    collapse: str | None = None,
 ) -> Steps[Results]:
     """The pictures most like stored ones, or like the `tags`, `image` or `embedding` of another, and not `unlike`."""
     named = comparison(by, signature, metric, cutoff, where) | {
         "picture": keys_of(key),
+        "collapse": optional_text("collapse", collapse),
         "unlike": keys_of(unlike),
         "tags": None if tags is None else texts("tags", tags),
         "look": (yield from look_of(image, embedding)),

@@ -18,9 +18,7 @@ COMMENT ON FUNCTION picsearch.rollback IS 'Makes the previous run live again';
 CREATE OR REPLACE FUNCTION picsearch.status(filter jsonb DEFAULT NULL)
 RETURNS TABLE (pictures bigint, model text, run jsonb, age double precision, changes jsonb, last_failure jsonb)
 LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN predicate IS NULL THEN picsearch._count_pictures()
-                ELSE cardinality(picsearch._all_passing(predicate)) END,
-           picsearch._setting('model'),
+    SELECT picsearch._count_passing(predicate), picsearch._setting('model'),
            (SELECT to_jsonb(r) || CASE WHEN predicate IS NULL THEN '{}' ELSE '{"counts": {}}' END::jsonb
             FROM picsearch.runs r WHERE state = 'live'),
            (SELECT extract(epoch FROM clock_timestamp() - coalesce(confirmed, finished))

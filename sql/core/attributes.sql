@@ -84,26 +84,43 @@ $$;
 
 -- A name as it is indexed. A long one is cut, and told from others by its hash.
 CREATE OR REPLACE FUNCTION picsearch._indexed_name(name text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+LANGUAGE sql STABLE PARALLEL SAFE AS $$
     SELECT CASE WHEN length(name) <= picsearch._indexed_length() THEN name
                 ELSE left(name, picsearch._indexed_length()) || encode(sha256(textsend(name)), 'base64') END
 $$;
 
--- The value that an attribute sorts by: for a list, its first item's.
-CREATE OR REPLACE FUNCTION picsearch._sort_value(attribute jsonb) RETURNS text
+-- Whether a value is one that sorts, and that a filter can name.
+CREATE OR REPLACE FUNCTION picsearch._is_plain(value jsonb) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
-    SELECT picsearch._sortable(attribute -> 0)  -- a plain value is its own first item
+    SELECT jsonb_typeof(value) IN ('number', 'string', 'boolean')
 $$;
+
+-- The value that a picture sorts by: for a list, its first item's. A plain value is its own first item.
+CREATE OR REPLACE FUNCTION picsearch._sort_value(picture picsearch.pictures, name text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT coalesce(
+        CASE WHEN jsonb_typeof(picture.attributes -> name) = 'string'  -- an instant has been worked out already
+             THEN 'i' || picsearch._sortable_number((picture.measures -> 'instants' -> name -> 0)::numeric) END,
+        picsearch._sortable(picture.attributes -> name -> 0))
+$$;
+
+-- Whether some picture has several values for an attribute, named as it is indexed.
+CREATE OR REPLACE FUNCTION picsearch._has_lists(attribute text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT name FROM picsearch.attribute_values WHERE name = attribute AND NOT is_first ORDER BY name LIMIT 1)
+        IS NOT NULL;
+END $$;
 
 -- Some attributes' rows in the table attribute_values.
 CREATE OR REPLACE FUNCTION picsearch._attribute_values(attributes jsonb)
-RETURNS TABLE (name text, value text, is_first boolean) LANGUAGE sql IMMUTABLE AS $$
+RETURNS TABLE (name text, value text, is_first boolean) LANGUAGE sql STABLE AS $$
     SELECT picsearch._indexed_name(attribute.key), item.* FROM jsonb_each(attributes) attribute, LATERAL (
-        SELECT picsearch._sort_value(attribute.value), true
+        SELECT picsearch._sortable(attribute.value -> 0), true
         UNION ALL
         SELECT DISTINCT picsearch._sortable(later) COLLATE "C", false FROM jsonb_array_elements(attribute.value) later
         WHERE jsonb_typeof(attribute.value) = 'array'
-            AND picsearch._sortable(later) IS DISTINCT FROM picsearch._sort_value(attribute.value)
+            AND picsearch._sortable(later) IS DISTINCT FROM picsearch._sortable(attribute.value -> 0)
         OFFSET 0) item (value, is_first)
     WHERE item.value IS NOT NULL
 $$;

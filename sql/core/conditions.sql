@@ -1,9 +1,11 @@
 -- The conditions of a filter, each as a test of one picture and as the ranges of an index that hold those that pass.
 -- Names and values go into a test as JSON literals, never as syntax. A test is never unknown, so it can be negated.
 
-CREATE OR REPLACE FUNCTION picsearch._range(name text, low text, high text) RETURNS jsonb
-LANGUAGE sql STABLE AS $$
-    SELECT jsonb_build_object('name', picsearch._indexed_name(name), 'low', low, 'high', high)
+-- A range of an attribute's index. It is stored as ending just below `high`.
+CREATE OR REPLACE FUNCTION picsearch._range(name text, low text, high text, with_high boolean DEFAULT true)
+RETURNS jsonb LANGUAGE sql STABLE AS $$
+    SELECT jsonb_build_object('name', picsearch._indexed_name(name), 'low', low,
+                              'high', CASE WHEN with_high THEN high || chr(1) ELSE high END)
 $$;
 
 -- Whether the index tells this value from all others: it rounds a number to a float, and cuts a long text.
@@ -63,13 +65,14 @@ BEGIN
 END $$;
 
 -- An attribute lies between two bounds, of which one may be null. Dates and times compare as instants.
-CREATE OR REPLACE FUNCTION picsearch._between(name text, low jsonb, high jsonb) RETURNS picsearch.condition
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION picsearch._between(name text, low jsonb, high jsonb, with_high boolean DEFAULT true)
+RETURNS picsearch.condition LANGUAGE plpgsql STABLE AS $$
 DECLARE
     subject text := '$.' || to_json(name);
     type text := jsonb_typeof(coalesce(low, high));
     kind text := CASE type WHEN 'number' THEN 'n' ELSE 't' END;  -- the letter that its values start with in the index
-    last CONSTANT text := E'\U0010ffff';
+    last CONSTANT text := picsearch._after_all_text();
+    exact boolean;
     ranges jsonb;
 BEGIN
     IF type IS NULL OR type NOT IN ('number', 'string') OR jsonb_typeof(high) <> type THEN
@@ -81,20 +84,22 @@ BEGIN
         type := 'number';
         kind := 'i';
         low := to_jsonb(picsearch._instant(low #>> '{}'));
-        high := to_jsonb(picsearch._last_instant(high #>> '{}'));
+        high := to_jsonb(CASE WHEN with_high THEN picsearch._last_instant(high #>> '{}')
+                              ELSE picsearch._instant(high #>> '{}') END);
     END IF;
+    exact := kind = 'i' OR kind = 'n' AND picsearch._is_indexed_whole(low) AND picsearch._is_indexed_whole(high);
     ranges := CASE kind
         WHEN 't' THEN jsonb_build_array(  -- compared as text, a date may pass too
             picsearch._range(name, concat(kind, left(low #>> '{}', picsearch._indexed_length())),
                              kind || coalesce(high #>> '{}', last)),
             picsearch._range(name, 'i', 'i' || last))
-        ELSE jsonb_build_array(picsearch._range(name, concat(kind, picsearch._sortable_number(low::numeric)),
-                                                kind || coalesce(picsearch._sortable_number(high::numeric), last))) END;
+        ELSE jsonb_build_array(picsearch._range(
+            name, concat(kind, picsearch._sortable_number(low::numeric)),
+            kind || coalesce(picsearch._sortable_number(high::numeric), last), with_high OR NOT exact)) END;
     RETURN (format('exists(%s ? (%s))', subject,
-                   concat_ws(' && ', format('@.type() == "%s"', type), '@ >= ' || low::text, '@ <= ' || high::text)),
-            jsonb_build_array(ranges),
-            kind = 'i' OR kind = 'n' AND picsearch._is_indexed_whole(low) AND picsearch._is_indexed_whole(high),
-            1)::picsearch.condition;
+                   concat_ws(' && ', format('@.type() == "%s"', type), '@ >= ' || low::text,
+                             CASE WHEN with_high THEN '@ <= ' ELSE '@ < ' END || high::text)),
+            jsonb_build_array(ranges), exact, 1)::picsearch.condition;
 END $$;
 
 -- The picture lies within so many kilometres of a place. The index serves the box around that circle.

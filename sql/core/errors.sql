@@ -37,6 +37,6 @@ $$;
 
 CREATE OR REPLACE FUNCTION picsearch._check_limit(max_hits integer) RETURNS boolean
 LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN max_hits BETWEEN 1 AND 100000 THEN true ELSE picsearch._refuse(
-        format('The limit must be from 1 to 100000, not %s. Use the cursor for more.', max_hits)) END
+    SELECT CASE WHEN max_hits BETWEEN 1 AND picsearch._max_hits() THEN true ELSE picsearch._refuse(format(
+        'The limit must be from 1 to %s, not %s. Use the cursor for more.', picsearch._max_hits(), max_hits)) END
 $$;

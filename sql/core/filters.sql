@@ -41,6 +41,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     items CONSTANT jsonb := '[]' || wanted;
     item jsonb;
+    upper text;
     plain text[] := '{}';
     conditions picsearch.condition[];
 BEGIN
@@ -49,11 +50,12 @@ BEGIN
         IF jsonb_typeof(item) = 'array' THEN
             PERFORM picsearch._refuse(format('The list for %s holds another list. Give plain values.', to_json(name)));
         ELSIF jsonb_typeof(item) = 'object' THEN
-            IF item - 'min' - 'max' <> '{}' THEN
-                PERFORM picsearch._refuse(format('The range for %s takes "min" and "max", not %s.',
-                                                 to_json(name), to_json(jsonb_object_keys(item - 'min' - 'max'))));
+            upper := CASE WHEN item ? 'max' THEN 'max' ELSE 'below' END;
+            IF item - 'min' - upper <> '{}' THEN
+                PERFORM picsearch._refuse(format('The range for %s takes "min", and "max" or "below", not %s.',
+                                                 to_json(name), to_json(jsonb_object_keys(item - 'min' - upper))));
             END IF;
-            conditions := conditions || picsearch._between(name, item -> 'min', item -> 'max');
+            conditions := conditions || picsearch._between(name, item -> 'min', item -> upper, upper = 'max');
         ELSIF item = 'null' THEN
             conditions := conditions || (format('(!exists($.%1$s) || exists($.%1$s ? (@ == null)))', to_json(name)),
                                          '[]', false, 1)::picsearch.condition;

@@ -1,6 +1,17 @@
 -- Pages of hits: best first, ties by key. A cursor is the score and key of the last hit seen.
 -- It holds the score as a whole number of 2^-62, whatever the session's extra_float_digits.
 
+-- Text in a cursor, which may stand in a URL as it is.
+CREATE OR REPLACE FUNCTION picsearch._to_hex(plain text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT encode(convert_to(plain, 'UTF8'), 'hex')
+$$;
+
+CREATE OR REPLACE FUNCTION picsearch._from_hex(hex text) RETURNS text
+LANGUAGE sql STABLE AS $$
+    SELECT convert_from(decode(hex, 'hex'), 'UTF8')
+$$;
+
 CREATE OR REPLACE FUNCTION picsearch._read_cursor(cursor text) RETURNS picsearch.ranked
 LANGUAGE plpgsql STABLE STRICT AS $$
 DECLARE
@@ -10,7 +21,7 @@ BEGIN
         PERFORM picsearch._refuse('This is no cursor. Pass the one that came with the previous page.');
     END IF;
     after.score := split_part(cursor, '-', 1)::double precision / 2 ^ 62;
-    after.key := convert_from(decode(split_part(cursor, '-', 2), 'hex'), 'UTF8');
+    after.key := picsearch._from_hex(split_part(cursor, '-', 2));
     RETURN after;
 END $$;
 
@@ -40,7 +51,7 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._hits(page picsearch.ranked[], threshold double precision)
 RETURNS SETOF picsearch.hit LANGUAGE sql STABLE AS $$
     SELECT r.key, r.score, p.title, p.attributes, r.reason, r.via, threshold,
-           (r.score * 2 ^ 62)::bigint || '-' || encode(convert_to(r.key, 'UTF8'), 'hex')
+           (r.score * 2 ^ 62)::bigint || '-' || picsearch._to_hex(r.key)
     FROM unnest(CASE WHEN cardinality(page) > 0 THEN page ELSE ARRAY[NULL::picsearch.ranked] END) r
     LEFT JOIN LATERAL (SELECT title, attributes FROM picsearch.pictures WHERE id = r.picture OFFSET 0) p ON true
 $$;

@@ -24,7 +24,8 @@ CREATE OR REPLACE FUNCTION picsearch._covered(cover jsonb) RETURNS TABLE (pictur
 LANGUAGE sql STABLE AS $$
     SELECT found.picture FROM jsonb_to_recordset(cover) r (name text, low text, high text, term integer, key text),
     LATERAL (
-        SELECT v.picture FROM picsearch.attribute_values v WHERE v.name = r.name AND v.value BETWEEN r.low AND r.high
+        SELECT v.picture FROM picsearch.attribute_values v
+        WHERE v.name = r.name AND v.value >= r.low AND v.value < r.high
         UNION ALL SELECT l.picture FROM picsearch.links l WHERE l.term = r.term
         UNION ALL SELECT p.id FROM picsearch.pictures p WHERE p.key = r.key
         OFFSET 0) found
@@ -81,6 +82,24 @@ BEGIN
             SELECT unnest(ids) INTERSECT SELECT picture FROM picsearch._covered(predicate.covers -> cover) ORDER BY 1);
     END LOOP;
     RETURN CASE WHEN predicate.exact THEN ids ELSE picsearch._tested(ids, predicate) END;
+END $$;
+
+-- How many pictures pass. If all of them lie in one range of an index, each once, that range is counted.
+CREATE OR REPLACE FUNCTION picsearch._count_passing(predicate picsearch.predicate) RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    filled jsonb[];
+BEGIN
+    IF predicate IS NULL THEN
+        RETURN picsearch._count_pictures();
+    ELSIF predicate.exact AND jsonb_array_length(predicate.covers) = 1 THEN
+        filled := ARRAY(SELECT range FROM jsonb_array_elements(predicate.covers -> 0) range
+                        WHERE EXISTS (SELECT FROM picsearch._covered(jsonb_build_array(range))) LIMIT 2);
+        IF cardinality(filled) = 1 AND NOT picsearch._has_lists(filled[1] ->> 'name') THEN
+            RETURN (SELECT count(*) FROM picsearch._covered(to_jsonb(filled)));
+        END IF;
+    END IF;
+    RETURN cardinality(picsearch._all_passing(predicate));
 END $$;
 
 -- The picture with this key. One that fails the filter is as unknown as one that does not exist.

@@ -41,24 +41,29 @@ def web(blank_url):
 
 
 def test_the_gallery(web):
-    def post(owner, title, *tags):
-        return web.post(f"/owners/{owner}/photos", json={"title": title, "tags": tags})
+    def post(user, title, *tags, **more):
+        return web.post("/photos", json={"title": title, "tags": tags, **more}, headers={"user": user})
 
-    def titles(path, **parameters):
-        return [photo["title"] for photo in web.get(path, params=parameters).json()]
+    def get(user, path, **parameters):
+        return web.get(path, params=parameters, headers={"user": user})
 
-    first = post(1, "Dawn", "beach", "sea").json()["id"]
-    post(1, "Dusk", "beach", "sea", "sunset")
-    post(2, "Not ours", "beach", "sea")
-    assert post(1, "Refused", "x" * 300).status_code == 422
+    def titles(user, **form):
+        return [hit["title"] for hit in get(user, "/search", **form).json()["hits"]]
 
-    assert titles("/owners/1/photos") == ["Dawn", "Dusk"]
-    assert titles("/owners/1/search", query="beach") == ["Dawn", "Dusk"]
-    assert titles(f"/owners/1/photos/{first}/similar") == ["Dusk"]
-    assert web.get(f"/owners/2/photos/{first}/similar").status_code == 404
-    assert web.delete(f"/owners/2/photos/{first}").status_code == 404
-    assert web.delete(f"/owners/1/photos/{first}").status_code == 204
-    assert titles("/owners/1/search", query="beach") == ["Dusk"]
+    first = post("1", "Dawn", "beach", "sea", price=20).json()
+    post("2", "Dusk", "beach", "sea", "sunset", price=5)
+    private = post("2", "Private", "beach", "secret", public=False).json()
+    assert post("1", "Refused", "x" * 300).status_code == 422
+
+    assert titles("1", q="beach", sort="newest") == titles("1", sort="cheapest") == ["Dusk", "Dawn"]
+    assert titles("2", q="beach", tag=["secret"], since="2020-01-01") == ["Private"]
+    page = get("1", "/search", q="beach").json()
+    assert (page["total"], [facet["count"] for facet in page["facets"]["price"]]) == (2, [1, 1, 0])
+    assert get("1", "/suggest", q="se").json() == ["sea"]
+    assert [hit["title"] for hit in get("1", f"/photos/{first}/similar").json()] == ["Dusk"]
+    assert get("1", f"/photos/{private}/similar").status_code == 404
+    assert [web.delete(f"/photos/{first}", headers={"user": user}).json() for user in "21"] == [0, 1]
+    assert titles("1", q="beach") == ["Dusk"]
 
 
 def test_the_django_how_to(url):

@@ -14,3 +14,17 @@ CREATE OR REPLACE FUNCTION picsearch._indexed_length() RETURNS integer LANGUAGE 
 
 -- The Earth's mean radius.
 CREATE OR REPLACE FUNCTION picsearch._earth_km() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 6371.0088;
+
+-- The most hits of one page, or of a list that is collapsed or counted. So many still fit in memory many times.
+CREATE OR REPLACE FUNCTION picsearch._max_hits() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 100000;
+
+-- A list that is collapsed is read this many times as far at each try. Most pages need only the first.
+CREATE OR REPLACE FUNCTION picsearch._collapse_growth() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 3;
+
+-- Facets count so many pictures one by one in about the time of a search, and more from a sample.
+CREATE OR REPLACE FUNCTION picsearch._most_counted() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 5000;
+-- With so many, a share's standard error is at most one point.
+CREATE OR REPLACE FUNCTION picsearch._facet_sample() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 2500;
+
+-- The last code point, which ends a range of an index that has no end.
+CREATE OR REPLACE FUNCTION picsearch._after_all_text() RETURNS text LANGUAGE sql IMMUTABLE RETURN E'\U0010ffff';
