@@ -17,7 +17,7 @@ from tagged_sets import NAMES, PLACES, TaggedSet
 
 from picsearch.graph import ClassicSimRank, kernel, nearest, prune, simrank, weighted
 from picsearch.graph.all_pairs import compare_all
-from picsearch.graph.pairs import pair_sums
+from picsearch.graph.pairs import pair_scores
 from picsearch.graph.sparse import scaled
 from picsearch.workers import mapper
 
@@ -79,13 +79,8 @@ def classic(sets, _options):
         small = tagged.head(SMALL)
         result = simrank(small.links, "classic")
         (ids, scores), filled = result.pictures, result.pictures.ids >= 0
-        online = (
-            pair_sums(small.links, result.kernel, ids)[filled] / (result.norms[:, None] * result.norms[ids])[filled]
-        )
-        ratios = (
-            small.precision(ids[small.queries]) / small.by_cosine,
-            *np.percentile(online / scores[filled], [5, 50, 95]),
-        )
+        agreement = np.percentile(pair_scores(small.links, result, ids)[filled] / scores[filled], [5, 50, 95])
+        ratios = small.precision(ids[small.queries]) / small.by_cosine, *agreement
         yield name, *(f"{ratio:.2f}" for ratio in ratios)
 
 

@@ -1,6 +1,7 @@
 """Where blocks run: in threads here, or on a Dask cluster."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -46,7 +47,7 @@ def _connect(address: Any) -> Any:
         raise Error(f"Cannot reach the Dask scheduler {address} ({error}). Check its address.") from error
 
 
-def _map_on_dask(client: Any, function: Callable[[Any], Any], blocks: Iterable[Any]) -> list[Any]:
+def _map_on_dask(client: Any, function: Callable[[Any], Any], blocks: Iterable[Any]) -> Iterator[Any]:
     """The function's arrays travel once, as a task: unlike scattered data, that outlives a lost worker."""
     import dask
     from distributed import KilledWorker
@@ -54,7 +55,9 @@ def _map_on_dask(client: Any, function: Callable[[Any], Any], blocks: Iterable[A
     shared = dask.delayed(_same, pure=False, traverse=False)(_Opaque(_by_name(function)))
     tasks = [dask.delayed(_apply, pure=False)(shared, _Opaque(block)) for block in blocks]
     try:
-        return client.gather(client.compute(tasks, optimize_graph=False))
+        futures = deque(client.compute(tasks, optimize_graph=False))
+        while futures:  # one at a time, so that this process never holds all the results twice
+            yield futures.popleft().result()
     except (KilledWorker, CancelledError, OSError) as error:
         raise Error(
             f"The Dask cluster gave up ({type(error).__name__}). See its logs, and its workers' memory."

@@ -17,7 +17,7 @@ from picsearch.blocks import Mapper
 from picsearch.compiled import compiled
 from picsearch.errors import InputError
 from picsearch.graph.lists import Lists, Similarity, blocks, collect, offer, rankings, unpack
-from picsearch.graph.pairs import pair_sums
+from picsearch.graph.pairs import pair_scores
 from picsearch.graph.settings import Settings, check_length
 from picsearch.graph.simd import LANES, keep_best, multiply, multiply_add, set_columns, table
 from picsearch.graph.sparse import Rows, rows_of, scaled
@@ -36,12 +36,12 @@ class Walk(NamedTuple):
 def classic_simrank(links: csr_array, iterations: int, decay: float, top: int, mapper: Mapper) -> Similarity:
     """All lists by classic SimRank."""
     model = ClassicSimRank(links, iterations, decay, mapper)
-    pictures, sizes = model.lists(PICTURES, iterations, top, mapper), np.diff(links.indptr).astype(np.float32)
-    kernel = decay * model.kernel(mapper)
+    pictures, tags = (model.lists(side, iterations, top, mapper) for side in (PICTURES, TAGS))
+    found = Similarity(pictures, tags, decay * model.kernel(mapper), np.diff(links.indptr).astype(np.float32), decay)
     # The kernel's rows are cut short. What they lose of a usual stored score is made up by one factor.
-    online = pair_sums(links, kernel, pictures.ids, mapper) / np.maximum(sizes[:, None] * sizes[pictures.ids], 1)
+    online = pair_scores(links, found, pictures.ids, mapper)
     factor = float(np.median(pictures.scores[online > 0] / online[online > 0])) if online.any() else 1.0
-    return Similarity(pictures, model.lists(TAGS, iterations, top, mapper), factor * kernel, sizes, factor * decay)
+    return found._replace(kernel=factor * found.kernel, fresh=factor * decay)
 
 
 class ClassicSimRank:
