@@ -1,112 +1,47 @@
-"""Misses and false pairs of duplicate detection on edited copies, beside pHash and PDQ, and its speed."""
+"""Misses and false pairs among edited copies and among look-alikes, beside pHash and PDQ, and which copy is first."""
 
 import argparse
 import io
+import time
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, islice
 from pathlib import Path
 
 import imagehash
 import numpy as np
 import pdqhash
-from common import cpu_timed
-from PIL import Image, ImageEnhance, ImageOps
+from common import print_table
+from edits import EDITS, jpeg, recompress, resize, watermark
+from layouts import look_alikes
+from look import large_jpeg
+from PIL import Image, ImageOps
+from PIL.ExifTags import IFD, Base
+from pillow_heif import from_pillow
 from threadpoolctl import threadpool_limits
 
+from picsearch.picture import Picture
 from picsearch.visual.decode import decode
-from picsearch.visual.duplicates import find_groups
-from picsearch.visual.fingerprint import SIZE, fingerprint
+from picsearch.visual.duplicates import Copy, LookAlikes, group_families
+from picsearch.visual.evidence import gather
+from picsearch.visual.extractor import Extractor
+from picsearch.visual.families import find_families
+from picsearch.visual.ranking import File
 
 COPIES = 1200
+ORIGINALS = 100
 PHASH_DISTANCE, PDQ_DISTANCE = 10, 31  # the usual thresholds, of 64 and of 256 bits
+PARTS = ("edits", "layouts", "first", "indexing")
 
 
-def resize(image, rng):
-    scale = rng.uniform(0.4, 0.9)
-    method = rng.choice([Image.Resampling.BILINEAR, Image.Resampling.BICUBIC, Image.Resampling.LANCZOS])
-    return image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))), int(method))
+def as_copy(file, decoded):
+    unedited = decoded.shot and decoded.shot.unedited
+    return Copy(gather(file, decoded), File(decoded.width * decoded.height, len(file), decoded.format, unedited))
 
 
-def recompress(image, rng):
-    return Image.open(io.BytesIO(jpeg(image, int(rng.integers(20, 60)))))
-
-
-def brighten(image, rng):
-    return ImageEnhance.Brightness(image).enhance(rng.uniform(1.1, 1.4))
-
-
-def make_grey(image, rng):
-    return image.convert("L").convert("RGB")
-
-
-def cut(image, left, top, right, bottom):
-    return image.crop(np.rint(np.array([left, top, 1 - right, 1 - bottom]) * (image.size * 2)).tolist())
-
-
-def crop_centre(image, rng):
-    return cut(image, *[rng.choice([0.05, 0.1])] * 4)
-
-
-def crop_one_side(image, rng):
-    return cut(image, *rng.permutation([0.1, 0, 0, 0]))
-
-
-def crop_unevenly(image, rng):
-    return cut(image, *rng.uniform(0, 0.1, 4))
-
-
-def add_border(image, rng):
-    colour = ["white", "black", tuple(rng.integers(0, 256, 3).tolist())][rng.integers(3)]
-    width = max(1, round(max(image.size) * rng.uniform(0.02, 0.15)))
-    return ImageOps.expand(image, [width, width, (0, width), (width, 0)][rng.integers(4)], colour)
-
-
-def mirror(image, rng):
-    return ImageOps.mirror(image)
-
-
-def turn(image, rng):
-    return image.rotate(90 * int(rng.integers(1, 4)), expand=True)
-
-
-def tilt(image, rng):
-    return image.rotate(rng.uniform(1, 3) * rng.choice([-1, 1]), Image.Resampling.BICUBIC)
-
-
-def three_edits(image, rng):
-    crop = [crop_centre, crop_one_side, crop_unevenly][rng.integers(3)]
-    edits = [crop, brighten, make_grey, mirror, turn, add_border, resize, recompress]
-    for place in sorted(rng.choice(len(edits), 3, replace=False)):
-        image = edits[place](image, rng)
-    return image
-
-
-EDITS = [
-    *(resize, recompress, brighten, make_grey, crop_centre, crop_one_side, crop_unevenly),
-    *(add_border, mirror, turn, tilt, three_edits),
-]
-
-
-def jpeg(image, quality=85):
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=quality)
-    return file.getvalue()
-
-
-def edited_collection(folder):
-    """Return the files of a set, then one edited copy of each of the first COPIES, and the edit behind each."""
-    originals = [path.read_bytes() for path in sorted((folder / "images").iterdir())]
-    edits = [EDITS[number % len(EDITS)] for number in range(min(COPIES, len(originals)))]
-    rng = np.random.default_rng(0)
-    copies = [
-        jpeg(edit(Image.open(io.BytesIO(file)).convert("RGB"), rng))
-        for file, edit in zip(originals, edits, strict=False)
-    ]
-    return originals + copies, np.array([edit.__name__ for edit in edits])
-
-
-def stack(fingerprints):
-    return np.frombuffer(b"".join(fingerprints), np.uint8).reshape(-1, SIZE)
+def groups_of(copies):
+    families = find_families(range(len(copies)), [each.evidence.fingerprint for each in copies])
+    filled = (LookAlikes({row: copies[row] for row in family.ids}, family.links) for family in families)
+    return [group.ids for group in group_families(filled)]
 
 
 def pairs_within(hashes, distance):
@@ -116,69 +51,111 @@ def pairs_within(hashes, distance):
     return set(map(tuple, np.argwhere(np.triu(near | near.T, 1)).tolist()))
 
 
-def peers(pictures):
-    """Return the pairs that each peer finds. PDQ also offers the hashes of a picture's eight turns."""
-    turns = np.array([pdqhash.compute_dihedral(np.asarray(picture))[0] for picture in pictures])
-    return {
-        "pHash": pairs_within([imagehash.phash(picture).hash.reshape(1, -1) for picture in pictures], PHASH_DISTANCE),
-        "PDQ": pairs_within(turns[:, :1], PDQ_DISTANCE),
-        "PDQ, 8 turns": pairs_within(turns, PDQ_DISTANCE),
-    }
-
-
-def accuracy(folder):
-    """Print each method's misses and false pairs on one set with its edited copies."""
-    files, edits = edited_collection(folder)
-    decoded = [decode(file) for file in files]
-    pictures = [each.pixels for each in decoded]
-    quality = np.array([each.width * each.height + len(file) / 1e9 for each, file in zip(decoded, files, strict=True)])
-    groups = find_groups(stack(map(fingerprint, pictures)), quality, set())
-    found = {"picsearch": {pair for group in groups for pair in combinations(sorted(group), 2)}} | peers(pictures)
-
-    count = len(files) - len(edits)
-    origin = [files[row % count] for row in range(len(files))]  # a set may hold one file under several names
-    print(f"\n{folder.name}: {count} pictures and {len(edits)} edited copies")
-    print(f"{'':14}{'missed':>8}{'false':>8}{'':7}", *(edit.__name__ for edit in EDITS))
-    for method, pairs in found.items():
-        missed = np.array([(row, count + row) not in pairs for row in range(len(edits))])
+def accuracy(name, originals, copies, kinds):
+    """A row of each method's misses and false pairs. The first of the originals each have a copy, of some kind."""
+    ours, phash, pdq = [], [], []
+    for file in originals + copies:
+        ours.append(as_copy(file, decoded := decode(file)))
+        phash.append(imagehash.phash(decoded.pixels).hash.reshape(1, -1))
+        pdq.append(pdqhash.compute_dihedral(np.asarray(decoded.pixels))[0])
+    found = {pair for group in groups_of(ours) for pair in combinations(sorted(group), 2)}
+    origin, cells, misses = originals * 2, [], []  # a set may hold one file under several names
+    for pairs in (found, pairs_within(phash, PHASH_DISTANCE), pairs_within(pdq, PDQ_DISTANCE)):
+        misses.append([kind for row, kind in enumerate(kinds) if (row, len(originals) + row) not in pairs])
         false = sum(origin[one] != origin[other] for one, other in pairs)
-        by_edit = (f"{missed[edits == edit.__name__].mean():{len(edit.__name__)}.0%}" for edit in EDITS)
-        print(f"{method:14}{missed.mean():8.1%}{false / len(pairs):8.1%}{f'({false})':7}", *by_edit)
-    firsts = Counter(edits[group[0] - count] for group in groups if group[0] >= count)
-    print("Copies put before their original:", ", ".join(f"{edit} {n}" for edit, n in firsts.most_common()))
+        cells.append(f"{len(misses[-1]) / len(kinds):.1%} / {false / len(pairs):.1%} ({false})")
+    return name, *cells, ", ".join(f"{kind} {count}" for kind, count in Counter(misses[0]).most_common(4))
 
 
-def speed(folder, count):
-    """Time find_groups on `count` pictures, each a blend of two photos, of which one in twenty has an edited copy."""
-    rng = np.random.default_rng(0)
-    photos = [decode(path).pixels for path in sorted((folder / "images").iterdir())]
-    each = cpu_timed(list, map(fingerprint, photos))[1] / len(photos)
-    photos = [crop_centre(photo, rng).resize((96, 64)) for photo in photos]
+def edited(folder, seed):
+    """A set, with one edited copy of each of its first COPIES pictures."""
+    originals, rng = [path.read_bytes() for path in sorted((folder / "images").iterdir())], np.random.default_rng(seed)
+    edits = [EDITS[number % len(EDITS)] for number in range(min(COPIES, len(originals)))]
+    copies = [jpeg(edit(decode(file).pixels, rng)) for file, edit in zip(originals, edits, strict=False)]
+    return accuracy(folder.name, originals, copies, [edit.__name__ for edit in edits])
 
-    def blends():
-        for number in range(count - count // 20):
-            one, other = (crop_unevenly(photos[row], rng).resize((96, 64)) for row in rng.choice(len(photos), 2))
-            blend = Image.blend(one, other, 0.5)
-            yield blend
-            if number < count // 20:
-                yield EDITS[number % len(EDITS)](blend, rng)
 
-    fingerprints = stack(map(fingerprint, blends()))
-    find_groups(fingerprints[:100], np.ones(100), set())  # loads the compiled kernels
-    groups, seconds = cpu_timed(find_groups, fingerprints, np.ones(len(fingerprints)), set())
-    group_of = {row: group[0] for group in groups for row in group}
-    missed = np.mean([group_of.get(row, -1) != group_of.get(row + 1) for row in range(0, 2 * (count // 20), 2)])
-    print(f"\n{count:,} pictures: {seconds:.1f} s of CPU, {missed:.1%} missed; a fingerprint takes {each * 1e3:.2f} ms")
+def layouts(seed):
+    """300 look-alikes, each with a resized or a recompressed copy."""
+    originals, copies, kinds, rng = [], [], [], np.random.default_rng(seed)
+    for number, (kind, image) in enumerate(look_alikes(seed)):
+        originals.append(png(image))
+        clear = image.has_transparency_data
+        copies.append(png(resize(image, rng)) if clear else jpeg((resize, recompress)[number % 2](image, rng)))
+        kinds.append(kind)
+    return accuracy(f"layouts, seed {seed}", originals, copies, kinds)
+
+
+def png(image):
+    image.save(file := io.BytesIO(), "PNG", compress_level=1)
+    return file.getvalue()
+
+
+def camera_data(image, number, saved="2021:07:04"):
+    exif = Image.Exif()
+    exif.update({Base.Model: "X100", Base.DateTime: f"{saved} 10:{number % 60:02}:00"})
+    exif.get_ifd(IFD.Exif).update({Base.DateTimeOriginal: f"2021:07:04 10:{number % 60:02}:00"})
+    exif.get_ifd(IFD.Exif).update({Base.ExifImageWidth: image.width, Base.ExifImageHeight: image.height})
+    return exif.tobytes()
+
+
+def firsts(folder, seed):
+    """How often a camera's original leads its enlarged, mirrored, re-saved and watermarked copies."""
+    yield "The copies' camera data", "Original first", "Groups that are whole"
+    for rule in ("removed", "kept, with the time of saving", "kept unchanged"):
+        files, rng = [], np.random.default_rng(seed)
+        for number, path in enumerate(islice(sorted((folder / "images").iterdir()), ORIGINALS)):
+            image, original = decode(path).pixels, io.BytesIO()
+            own = camera_data(image, number)
+            exif = {"removed": b"", "kept unchanged": own}.get(rule, camera_data(image, number, "2022:01:01"))
+            if number % 10:
+                image.save(original, "JPEG", quality=85, exif=own)
+            else:
+                from_pillow(image).save(original, quality=60, exif=own)
+            image = decode(original.getvalue()).pixels
+            copies = ImageOps.scale(image, 1.5), ImageOps.mirror(image), image, watermark(image, rng)
+            files += [*(jpeg(each, int(rng.integers(70, 99)), exif=exif) for each in copies), original.getvalue()]
+        groups = groups_of([as_copy(each, decode(each)) for each in files])
+        groups = [group for group in groups if any(row % 5 == 4 for row in group)]
+        yield rule, *(f"{share:.0%}" for share in np.mean([(g[0] % 5 == 4, len(g) == 5) for g in groups], axis=0))
+
+
+def indexing(folder):
+    """The CPU time for all that is stored of a picture, beside pHash alone."""
+    yield "File", "picsearch (ms)", "pHash (ms)", "Speed-up"
+    tiles, extractor = sorted((folder / "images").iterdir()), Extractor(None, [])
+    files = {f"JPEG, {len(file) / 1e6:.1f} MB": file for file in (large_jpeg(tiles, side) for side in (1000, 400, 250))}
+    files["PNG of a bill"] = png(next(look_alikes(0))[1])
+    for name, file in files.items():
+        times = []
+        for _ in range(9):
+            start = time.process_time()
+            extractor.looks([Picture(name, image=file)])
+            middle = time.process_time()
+            imagehash.phash(Image.open(io.BytesIO(file)))
+            times.append((middle - start, time.process_time() - middle))
+        ours, peer = np.median(times, axis=0) * 1000
+        yield name, f"{ours:.1f}", f"{peer:.1f}", f"{peer / ours:.1f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds the sets")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--sets", nargs="+", default=["food", "holidays", "corel5k", "clipart"])
+    parser.add_argument("--seed", type=int, default=1, help="the limits were tuned with 0")
+    options = parser.parse_args()
+    header = "Missed / false", "picsearch", "pHash", "PDQ, 8 turns", "picsearch's misses"
+    with threadpool_limits(1):
+        if "edits" in options.parts:
+            print_table([header, *(edited(options.data / name, options.seed) for name in options.sets)])
+        if "layouts" in options.parts:
+            print_table([header, layouts(options.seed)])
+        if "first" in options.parts:
+            print_table(firsts(options.data / "food", options.seed))
+        if "indexing" in options.parts:
+            print_table(indexing(options.data / "corel5k"))
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds the sets")
-    parser.add_argument("--sets", nargs="*", default=["food", "holidays", "corel5k", "clipart"])
-    parser.add_argument("--sizes", nargs="*", type=int, default=[5_000, 250_000], help="collections to time")
-    arguments = parser.parse_args()
-    with threadpool_limits(1):
-        for name in arguments.sets:
-            accuracy(arguments.data / name)
-        for size in arguments.sizes:
-            speed(arguments.data / "corel5k", size)
+    main()

@@ -1,7 +1,7 @@
 """What calls give back."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
 
@@ -43,6 +43,8 @@ class TagCount:
 
     tag: str
     count: int
+    where: dict[str, Any] | None = field(default=None, compare=False)
+    """For a facet: the filter that passes just these pictures."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,10 +113,31 @@ class Explanation:
 
 
 @dataclass(frozen=True, slots=True)
+class Member:
+    """One of a group's copies."""
+
+    key: str
+    width: int
+    height: int
+    bytes: int
+    format: str | None
+    path: str | None
+    exists: bool | None
+    """Whether its file is there now. None if it came as bytes, or if its store is out of reach."""
+    same_file: bool
+    """Whether its path leads to the best copy's own file, which deleting it may take away."""
+
+
+@dataclass(frozen=True, slots=True)
 class Group:
     """Copies of one picture, best copy first."""
 
     keys: list[str]
+    members: list[Member]
+    identical: bool | None
+    """Whether all the files have the same bytes. None if that is not known."""
+    reason: str | None
+    """What puts the first before the best copy that differs from it."""
 
 
 @dataclass(frozen=True, slots=True)

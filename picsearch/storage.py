@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from picsearch.errors import InputError, UnreadablePicture
 URL = re.compile(r"([a-z][a-z0-9+.-]+)://[^/]*", re.IGNORECASE)
 WEB = ("http", "https")
 MAX_BYTES = 2**29  # of a fetched file, which is held in memory; a 200-megapixel JPEG takes a fifth of this
+REQUESTS = 16  # to a store at once
 
 
 def fetch(path: str) -> str | bytes:
@@ -40,6 +42,14 @@ def exists(path: str) -> bool | None:
             return None if Path(path).is_symlink() else False
         return None
     return True
+
+
+def existing(paths: Sequence[str | None]) -> list[bool | None]:
+    """`exists` for many paths. A picture that came as bytes has none."""
+    urls = list({path for path in paths if path and URL.match(path)})
+    with ThreadPoolExecutor(REQUESTS) as pool:
+        known = dict(zip(urls, pool.map(exists, urls), strict=True))
+    return [None if path is None else known[path] if path in known else exists(path) for path in paths]
 
 
 def digest(source: str | os.PathLike[str] | bytes) -> bytes:

@@ -58,5 +58,5 @@ def facets(
     for row in (yield call("facets", **named)):
         counts = found.setdefault(row["attribute"], Facets((), row["matches"], row["sampled"]))
         if row["tag"] is not None:
-            counts.append(TagCount(row["tag"], row["count"]))
+            counts.append(TagCount(row["tag"], row["count"], row["filter"]))
     return found[names[0]] if is_one else found

@@ -1,21 +1,22 @@
-"""Lay one thumbnail over another: Lucas-Kanade alignment with an affine warp, from coarse to fine.
+"""Lay one picture over another: Lucas-Kanade alignment with an affine warp, from coarse to fine.
 
 A warp is a 2 x 3 matrix that takes (row, column, 1) in the target to (row, column) in the source.
-Both run from -1 to 1 across a thumbnail, so one warp serves every resolution.
+Both run from -1 to 1 across a picture, so one warp serves every resolution.
 """
 
 from functools import cache
 
 import numpy as np
-from numba import njit
 from scipy.ndimage import gaussian_filter1d
 
+from picsearch.compiled import compiled
 from picsearch.visual.fingerprint import SIDE
 
 # The blur in pixels, the step between sampled pixels, and the correlation below which a pair is given up.
-LEVELS = ((2.0, 3, 0.95), (0.8, 1, 0.92))
+LEVELS = ((2.0, 3, 0.9), (0.8, 1, 0.85))
 MAX_STEPS = 6
-SETTLED = 0.003  # a step of about a twentieth of a pixel
+SETTLED = 0.05  # pixels
+MARGIN = 0.75  # pixels at the edge, which may hold the last of a border
 
 
 def align(sources: np.ndarray, targets: np.ndarray, warps: np.ndarray) -> np.ndarray:
@@ -23,7 +24,8 @@ def align(sources: np.ndarray, targets: np.ndarray, warps: np.ndarray) -> np.nda
     alive = np.arange(len(warps))
     for sigma, stride, floor in LEVELS:
         refined = warps[alive]
-        correlations = _refine(blur(sources[alive], sigma), blur(targets[alive], sigma), refined, stride)
+        pairs = blur(sources[alive], sigma), blur(targets[alive], sigma)
+        correlations = refine(*pairs, refined, stride, SETTLED * stride, MARGIN)
         warps[alive] = refined
         alive = alive[correlations >= floor]
     return alive
@@ -40,29 +42,39 @@ def _gaussian(sigma: float) -> np.ndarray:
     return gaussian_filter1d(np.eye(SIDE, dtype=np.float32), sigma)
 
 
-@njit(nogil=True, cache=True)
-def resample(sources: np.ndarray, warps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Warp sources [pair, plane, SIDE, SIDE] bicubically onto their targets. A mask marks what they cover."""
-    warped = np.zeros(sources.shape, np.float32)
-    mask = np.zeros((len(sources), 1, SIDE, SIDE), np.float32)
-    for pair in range(len(sources)):
-        for row in range(1, SIDE - 1):
-            for column in range(1, SIDE - 1):
-                y, x = _locate(warps[pair], _centre(row), _centre(column))
-                if _is_inside(y, x):
-                    mask[pair, 0, row, column] = 1
-                    for plane in range(sources.shape[1]):
-                        warped[pair, plane, row, column] = _bicubic(sources[pair, plane], y, x)
+@compiled(fastmath=True)
+def resample(sources: np.ndarray, warps: np.ndarray, shape: tuple, margin: float) -> tuple[np.ndarray, np.ndarray]:
+    """Warp sources [pair, plane, row, column] bicubically onto targets of a shape. A mask marks what they cover."""
+    (pairs, planes, height, width), (rows, columns) = sources.shape, shape
+    warped = np.empty((pairs, planes, rows, columns), np.float32)
+    mask = np.zeros((pairs, 1, rows, columns), np.float32)
+    for pair in range(pairs):
+        for row in range(rows):
+            for column in range(columns):
+                y, x = _locate(warps[pair], _centre(row, rows), _centre(column, columns), height, width)
+                covered = _is_inside(y, x, height, width, margin) and _is_inside(row, column, rows, columns, margin)
+                mask[pair, 0, row, column] = covered
+                (ys, down), (xs, across) = _catmull_rom(y, height), _catmull_rom(x, width)
+                for plane in range(planes):
+                    value = np.float32(0)
+                    for i in range(4):
+                        line = np.float32(0)
+                        for j in range(4):
+                            line += across[j] * sources[pair, plane, ys[i], xs[j]]
+                        value += down[i] * line
+                    warped[pair, plane, row, column] = value
     return warped, mask
 
 
-@njit(nogil=True, cache=True)
-def _refine(sources: np.ndarray, targets: np.ndarray, warps: np.ndarray, stride: int) -> np.ndarray:
+@compiled
+def refine(
+    sources: np.ndarray, targets: np.ndarray, warps: np.ndarray, stride: int, settled: float, margin: float
+) -> np.ndarray:
     """Take Gauss-Newton steps on each warp, and return the correlation that each pair reaches."""
     correlations = np.zeros(len(warps))
     for pair in range(len(warps)):
         for _ in range(MAX_STEPS):
-            terms = _linearise(sources[pair], targets[pair], warps[pair], stride)
+            terms = _linearise(sources[pair], targets[pair], warps[pair], stride, margin)
             moments = (terms.T @ terms).astype(np.float64) + np.eye(9)  # the ridge keeps blank pictures solvable
             fit = np.linalg.solve(moments[:8, :8], moments[:8, 8])
             variance = moments[8, 8] - moments[7, 8] ** 2 / moments[7, 7]
@@ -74,20 +86,21 @@ def _refine(sources: np.ndarray, targets: np.ndarray, warps: np.ndarray, stride:
             correlations[pair] = np.sqrt(max(0.0, 1 - unexplained / variance))
             step = fit[:6].reshape(2, 3) / gain
             warps[pair] += step
-            if np.abs(step).max() < SETTLED * stride:
+            if np.abs(step).max() * max(sources.shape[1:]) / 2 < settled:
                 break
     return correlations
 
 
-@njit(nogil=True, cache=True)
-def _linearise(source: np.ndarray, target: np.ndarray, warp: np.ndarray, stride: int) -> np.ndarray:
+@compiled
+def _linearise(source: np.ndarray, target: np.ndarray, warp: np.ndarray, stride: int, margin: float) -> np.ndarray:
     """Return a row a shared pixel: its slopes in the warp's six numbers, in gain and in offset, then the target."""
-    terms, count = np.empty(((SIDE // stride) ** 2, 9), np.float32), 0
-    for row in range(1, SIDE - 1, stride):
-        for column in range(1, SIDE - 1, stride):
-            v, u = _centre(row), _centre(column)
-            y, x = _locate(warp, v, u)
-            if _is_inside(y, x):
+    (height, width), (rows, columns) = source.shape, target.shape
+    terms, count = np.empty(((rows // stride + 1) * (columns // stride + 1), 9), np.float32), 0
+    for row in range(1, rows - 1, stride):
+        for column in range(1, columns - 1, stride):
+            v, u = _centre(row, rows), _centre(column, columns)
+            y, x = _locate(warp, v, u, height, width)
+            if _is_inside(y, x, height, width, margin) and _is_inside(row, column, rows, columns, margin):
                 value, dy, dx = _bilinear(source, y, x)
                 values = (dy * v, dy * u, dy, dx * v, dx * u, dx, value - 128.0, 1.0, target[row, column] - 128.0)
                 for place in range(9):
@@ -96,27 +109,27 @@ def _linearise(source: np.ndarray, target: np.ndarray, warp: np.ndarray, stride:
     return terms[:count]
 
 
-@njit(inline="always")
-def _centre(pixel: int) -> float:
+@compiled(inline="always")
+def _centre(pixel: int, pixels: int) -> float:
     """Return the centre of a pixel, between -1 and 1."""
-    return (2 * pixel + 1) / SIDE - 1
+    return (2 * pixel + 1) / pixels - 1
 
 
-@njit(inline="always")
-def _locate(warp: np.ndarray, v: float, u: float) -> tuple[float, float]:
+@compiled(inline="always")
+def _locate(warp: np.ndarray, v: float, u: float, height: int, width: int) -> tuple[float, float]:
     """Return where a point of the target lies in the source, in pixels."""
     y = warp[0, 0] * v + warp[0, 1] * u + warp[0, 2]
     x = warp[1, 0] * v + warp[1, 1] * u + warp[1, 2]
-    return (y + 1) * SIDE / 2 - 0.5, (x + 1) * SIDE / 2 - 0.5
+    return (y + 1) * height / 2 - 0.5, (x + 1) * width / 2 - 0.5
 
 
-@njit(inline="always")
-def _is_inside(y: float, x: float) -> bool:
-    """Tell whether a point is clear of the outermost pixels, which may hold the last of a border."""
-    return 0.75 <= y <= SIDE - 1.75 and 0.75 <= x <= SIDE - 1.75
+@compiled(inline="always")
+def _is_inside(y: float, x: float, height: int, width: int, margin: float) -> bool:
+    """Tell whether a point is clear of a picture's outermost pixels."""
+    return margin <= y <= height - 1 - margin and margin <= x <= width - 1 - margin
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def _bilinear(plane: np.ndarray, y: float, x: float) -> tuple[float, float, float]:
     """Interpolate a plane bilinearly: its value, and its slopes down and across in a warp's units."""
     row, column = int(y), int(x)
@@ -125,27 +138,30 @@ def _bilinear(plane: np.ndarray, y: float, x: float) -> tuple[float, float, floa
     lower_slope = plane[row + 1, column + 1] - plane[row + 1, column]
     upper = plane[row, column] + across * upper_slope
     lower = plane[row + 1, column] + across * lower_slope
-    half = SIDE / 2
     return (
         upper + down * (lower - upper),
-        (lower - upper) * half,
-        (upper_slope + down * (lower_slope - upper_slope)) * half,
+        (lower - upper) * plane.shape[0] / 2,
+        (upper_slope + down * (lower_slope - upper_slope)) * plane.shape[1] / 2,
     )
 
 
-@njit(inline="always")
-def _bicubic(plane: np.ndarray, y: float, x: float) -> float:
-    """Interpolate a plane without the softening that would pass for a difference."""
-    down, across, value = _catmull_rom(y - int(y)), _catmull_rom(x - int(x)), 0.0
-    for i in range(4):
-        for j in range(4):
-            row, column = min(max(int(y) + i - 1, 0), SIDE - 1), min(max(int(x) + j - 1, 0), SIDE - 1)
-            value += down[i] * across[j] * plane[row, column]
-    return value
+@compiled(inline="always")
+def _catmull_rom(place: float, pixels: int) -> tuple[tuple, tuple]:
+    """Return four pixels around a place, and weights that interpolate without the softening of a straight line."""
+    second, last = int(np.floor(place)), pixels - 1
+    t, s = place - second, 1 - place + second
+    return (
+        (_within(second - 1, last), _within(second, last), _within(second + 1, last), _within(second + 2, last)),
+        (
+            np.float32(-t * s * s / 2),
+            np.float32(1 + t * t * (1.5 * t - 2.5)),
+            np.float32(1 + s * s * (1.5 * s - 2.5)),
+            np.float32(-s * t * t / 2),
+        ),
+    )
 
 
-@njit(inline="always")
-def _catmull_rom(t: float) -> tuple[float, float, float, float]:
-    """Return the weights of four pixels in a line, for a point `t` past the second."""
-    s = 1 - t
-    return -t * s * s / 2, 1 + t * t * (1.5 * t - 2.5), 1 + s * s * (1.5 * s - 2.5), -s * t * t / 2
+@compiled(inline="always")
+def _within(pixel: int, last: int) -> np.uint32:
+    """Return the nearest pixel that exists. Without a sign, it costs no check for counting from the end."""
+    return np.uint32(min(max(pixel, 0), last))

@@ -12,7 +12,7 @@ import numpy as np
 from picsearch.visual.sketch import LENGTH, NEAR, TURNS, UNIT, turned
 
 PROBES = 3  # cells that a crop looks in
-NEIGHBOURS = 3  # candidates that a picture proposes; larger groups come together over several rounds
+NEIGHBOURS = 4  # candidates that a picture proposes; larger groups come together over several rounds
 CELL_LIMIT = 4  # times the mean size; in a cell of look-alikes, the rest only look for the first ones
 CHUNK = 128  # sketches scored at once, so that their scores stay in the cache
 TASK = 128 * CHUNK

@@ -1,9 +1,9 @@
 """Measure what still differs between two aligned fingerprints, once a change of brightness is allowed for."""
 
 import numpy as np
-from numba import njit
 
-from picsearch.visual.alignment import blur, resample
+from picsearch.compiled import compiled
+from picsearch.visual.alignment import MARGIN, blur, resample
 from picsearch.visual.fingerprint import SIDE, is_grey
 
 KNOTS = 7  # of a tone curve: enough to follow a gamma or clipped highlights
@@ -15,12 +15,13 @@ TO_LUMA = np.array([(0.299, 0.587, 0.114)], np.float32)
 def differences(source: np.ndarray, target: np.ndarray, warps: np.ndarray) -> np.ndarray:
     """Return [n, 4]: how pairs differ in detail overall and at the worst spot, in colour, and in brightness."""
     grey = is_grey(source) | is_grey(target)
-    first, mask = resample(_rgb(source, grey), warps)
-    second = _rgb(target, grey) * mask
+    first, mask = resample(_rgb(source, grey), warps, (SIDE, SIDE), MARGIN)
+    first, second = first * mask, _rgb(target, grey) * mask
     each = (1, 2, 3)
     swap = first.sum(each, keepdims=True) > second.sum(each, keepdims=True)
     dark, bright = np.where(swap, second, first), np.where(swap, first, second)  # clipping cannot be undone
-    retouched = _retouch(dark, bright, mask)
+    retouch(retouched := dark.copy(), bright, mask, 1)
+    retouched *= mask
     expected, found = _detail(retouched, mask), _detail(bright, mask)
     error, contrast = (expected - found) ** 2, expected**2 + found**2
     overall = np.sqrt(error.sum(each) / (contrast.sum(each) + 1))
@@ -48,13 +49,12 @@ def _detail(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return blur((luma - blur(luma, 2) / (blur(mask, 2) + 1e-6)) * mask, 0.6)
 
 
-@njit(nogil=True, cache=True)
-def _retouch(dark: np.ndarray, bright: np.ndarray, mask: np.ndarray) -> np.ndarray:
+@compiled(fastmath=True)
+def retouch(dark: np.ndarray, bright: np.ndarray, mask: np.ndarray, stride: int) -> None:
     """Apply to each of `dark` the tone curve, one polyline for red, green and blue, that best takes it to `bright`."""
-    retouched = dark.copy()
     for pair in range(len(dark)):
-        shared = np.flatnonzero(mask[pair])
-        values, goals = retouched[pair].reshape(3, -1), bright[pair].reshape(3, -1)
+        shared = np.flatnonzero(mask[pair])[::stride]
+        values, goals = dark[pair].reshape(3, -1), bright[pair].reshape(3, -1)
         normal, pull = np.eye(KNOTS), np.zeros(KNOTS)  # the ridge leaves unused levels as they are
         for plane in range(3):
             for pixel in shared:
@@ -64,14 +64,16 @@ def _retouch(dark: np.ndarray, bright: np.ndarray, mask: np.ndarray) -> np.ndarr
                     for j in range(2):
                         normal[knot + i, knot + j] += weights[i] * weights[j]
         lift = np.linalg.solve(normal, pull)
+        curve = np.empty(256, np.float32)
+        for level in range(256):
+            knot, weights = _between_knots(level)
+            curve[level] = weights[0] * lift[knot] + weights[1] * lift[knot + 1]
         for plane in range(3):
-            for pixel in shared:
-                knot, weights = _between_knots(values[plane, pixel])
-                values[plane, pixel] += weights[0] * lift[knot] + weights[1] * lift[knot + 1]
-    return retouched
+            for pixel in range(values.shape[1]):
+                values[plane, pixel] += curve[np.uint8(min(max(values[plane, pixel] + 0.5, 0), 255))]
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def _between_knots(level: float) -> tuple[int, tuple[float, float]]:
     """Return the knot below a level, and the weights of that knot and the next."""
     place = min(max(level, 0.0), 255.0) * ((KNOTS - 1) / 256)

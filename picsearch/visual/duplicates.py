@@ -1,139 +1,117 @@
-"""Groups of near-duplicates, from stored fingerprints. Each member is compared with one leader, so none chain."""
+"""Groups of copies within a family of look-alikes. Each member is compared with one leader, so none chain."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
-from itertools import count, islice
+from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from picsearch.visual.candidates import candidate_pairs
-from picsearch.visual.fingerprint import LAYOUT, is_grey
-from picsearch.visual.matching import are_copies
-from picsearch.visual.sketch import sketches
+from picsearch.visual.comparison import GLANCE, compare, glance, nearest, taken_apart
+from picsearch.visual.evidence import Evidence
+from picsearch.visual.ranking import File, deciding, merits
 
-BLOCK = 128  # pictures or pairs in one task
-WAVE = 64  # tasks handed out at once: a pool would otherwise hold the data of them all
-MAX_ROUNDS = 16  # a round shrinks a crowd of copies several times over, so only a slow film of frames needs more
-SAME_SIZE = 0.025  # how far the finding of borders may be off, as a share of a side
+NEAREST = 3  # leaders that a picture is compared with, besides those of the pictures that it is linked to
+LINKED = 4  # and the most of those
 
-Marks = dict[int, set[int]]  # for each picture, those that it must not share a group with
+Pairs = Sequence[Sequence[int]]
 
 
-def find_groups(
-    fingerprints: np.ndarray, quality: np.ndarray, different: set[tuple[int, int]], run: Callable = map
-) -> list[list[int]]:
-    """Return the groups of two or more copies, as row numbers, each with its best copy first.
+class Copy(NamedTuple):
+    """A picture that may be a copy."""
 
-    `quality` is proportional to a picture's pixels. No group holds a pair of `different`. `run` maps over tasks.
-    """
-    if len(fingerprints) < 2:
-        return []
-    prints = np.ascontiguousarray(fingerprints).view(LAYOUT)[:, 0]
-    quality = np.asarray(quality, float)
-    best_first = np.lexsort((-quality, is_grey(prints))).tolist()
-    rows, twin = _distinct(fingerprints, best_first, _marks(different))
-    marks = _marks((twin[row], twin[other]) for row, other in different)
-    leader = _leaders(prints, rows, marks, partial(_in_waves, run)).tolist()
-    groups = defaultdict(list)
-    for row in best_first:
-        groups[leader[twin[row]]].append(row)
-    return sorted(_unbordered_first(group, prints, quality) for group in groups.values() if len(group) > 1)
+    evidence: Evidence
+    file: File
 
 
-def _unbordered_first(group: list[int], prints: np.ndarray, quality: np.ndarray) -> list[int]:
-    """Where the first copy is only larger by its border, put before it one that shows as much without."""
-    members, pixels = prints[group], quality[group].clip(0)
-    whole = members["whole"].prod(axis=1).clip(1)
-    sides = np.sort(members["inside"], axis=1) * np.sqrt(pixels / whole)[:, None]
-    filled = members["inside"].prod(axis=1) / whole
-    shows_as_much = (sides >= sides[0] * (1 - SAME_SIZE)).all(axis=1) & (is_grey(members) == is_grey(members[:1]))
-    is_tighter = (filled > filled[0] * (1 + SAME_SIZE)) & (pixels < pixels[0] * (1 - SAME_SIZE))
-    better = np.flatnonzero(shows_as_much & is_tighter)
-    if not better.size:
-        return group
-    best = group[better[pixels[better] <= pixels[better].min() * (1 + SAME_SIZE)][0]]
-    return [best, *(row for row in group if row != best)]
+class LookAlikes(NamedTuple):
+    """A family's pictures by id, in the order that breaks ties, with its links and the pairs marked as different."""
+
+    copies: dict[int, Copy]
+    links: Pairs
+    different: Pairs = ()
 
 
-def _marks(different: Iterable[tuple[int, int]]) -> Marks:
-    """Index marked pairs from both ends."""
-    marks = defaultdict(set)
-    for one, other in different:
-        marks[one].add(other)
-        marks[other].add(one)
-    return dict(marks)
+class Group(NamedTuple):
+    """Copies of one picture."""
+
+    ids: list[int]
+    """Best first."""
+    merits: list[int]
+    """For each but the last, the number of the merit that puts it before the next."""
 
 
-def _distinct(fingerprints: np.ndarray, best_first: list[int], marks: Marks) -> tuple[np.ndarray, dict[int, int]]:
-    """Fold equal fingerprints, unless marked apart. Return the best row of each, and every row's place among those."""
-    rows: list[int] = []
-    places: dict[tuple[bytes, int], int] = {}
-    twin: dict[int, int] = {}
-    for row in best_first:
-        digest = hashlib.sha256(fingerprints[row].tobytes()).digest()
-        barred = {twin[other] for other in marks.get(row, ()) if other in twin}
-        choices = (places.setdefault((digest, attempt), len(rows)) for attempt in count())
-        twin[row] = next(place for place in choices if place not in barred)
-        if twin[row] == len(rows):
-            rows.append(row)
-    return np.array(rows), twin
+def group_families(families: Iterable[LookAlikes]) -> list[Group]:
+    """Return the groups of two or more."""
+    return [group for family in families if len(family.copies) > 1 for group in _Grouping(family).groups()]
 
 
-def _leaders(prints: np.ndarray, rows: np.ndarray, marks: Marks, run: Callable) -> np.ndarray:
-    """Return for each of `rows`, which come best first, the place among them of its group's best copy."""
+class _Grouping:
+    """One family, and what has been learned of it."""
 
-    def confirmed(pairs: np.ndarray) -> np.ndarray:
-        verdicts = run(are_copies, (prints[block] for block in _blocks(rows[pairs])))
-        return pairs[np.concatenate([np.empty(0, bool), *verdicts])]
+    def __init__(self, family: LookAlikes) -> None:
+        self.copies = family.copies
+        self.order = {picture: place for place, picture in enumerate(self.copies)}
+        self.linked, self.different = _from_both_ends(family.links), _from_both_ends(family.different)
+        self.watermarked: set[Evidence] = set()
+        self.match, self.glance = cache(self._match), lru_cache(1)(glance)
 
-    views = np.concatenate(list(run(sketches, (prints["luma"][block] for block in _blocks(rows)))))
-    leader = everyone = np.arange(len(rows))
-    asking = not_blank = np.count_nonzero(views[:, 0], axis=1) > 0
-    for _ in range(MAX_ROUNDS):
-        copies = confirmed(candidate_pairs(views, not_blank & (leader == everyone), asking, run))
-        copies = np.unique(np.concatenate([copies, confirmed(_shortcuts(copies, len(rows)))]), axis=0)
-        merged = _merge(leader, copies, marks)
-        if np.array_equal(merged, leader):
-            break
-        # Those who came along with their old leader must be copies of the new one too, or groups would be chains.
-        moved = np.flatnonzero((merged != leader) & (leader != everyone))
-        strays = np.setdiff1d(moved, confirmed(np.stack([merged[moved], moved], axis=1))[:, 1])
-        leader = merged
-        leader[strays] = strays
-        asking = np.isin(everyone, np.append(leader[copies], strays))
-    return leader
+    def groups(self) -> list[Group]:
+        known = -1
+        while known < len(self.watermarked):  # a watermark shows only in a comparison, and changes who leads
+            known, groups = len(self.watermarked), self._follow_leaders()
+        return [self._ranked(group) for group in groups.values() if len(group) > 1]
+
+    def _follow_leaders(self) -> dict[int, list[int]]:
+        """Let each picture, best first, join the nearest leader that it matches, or else lead."""
+        groups: dict[int, list[int]] = {}
+        leader: dict[int, int] = {}
+        captured: dict[int, str] = defaultdict(str)
+        leaders_of_equals: dict[tuple, list[int]] = defaultdict(list)
+        glances = np.empty((len(self.copies), GLANCE**2), np.int16)  # of the leaders; the rest is never touched
+
+        def is_open(head: int, picture: int) -> bool:
+            marked = any(leader.get(other) == head for other in self.different[picture])
+            return not marked and not taken_apart(captured[head], self.copies[picture].evidence.captured)
+
+        for picture in self._ranked(self.copies).ids:
+            evidence = self.copies[picture].evidence
+            known = leaders_of_equals[evidence.fingerprint, evidence.detail]
+            head = next((head for head in known if is_open(head, picture)), None)
+            if head is None:
+                heads = list(groups)
+                near = [heads[row] for row in nearest(glances[: len(heads)], self.glance(evidence), NEAREST)]
+                linked = list(dict.fromkeys(leader[other] for other in self.linked[picture] if other in leader))
+                tried = (head for head in near + linked[:LINKED] if is_open(head, picture))
+                head = next((head for head in tried if self.match(self.copies[head].evidence, evidence)), picture)
+                known.append(head)
+                if head == picture:
+                    glances[len(heads)] = self.glance(evidence)
+            leader[picture] = head
+            groups.setdefault(head, []).append(picture)
+            captured[head] = max(captured[head], evidence.captured or "")
+        return groups
+
+    def _ranked(self, pictures: Iterable[int]) -> Group:
+        """Put pictures in order, best first."""
+        ids = sorted(pictures, key=self.order.__getitem__)
+        evidence, files = zip(*map(self.copies.__getitem__, ids), strict=True)
+        fingerprints, marked = [each.fingerprint for each in evidence], [each in self.watermarked for each in evidence]
+        merit = dict(zip(ids, merits(files, fingerprints, marked), strict=True))
+        ids.sort(key=merit.__getitem__, reverse=True)
+        return Group(ids, [deciding(merit[one], merit[other]) for one, other in pairwise(ids)])
+
+    def _match(self, first: Evidence, second: Evidence) -> bool:
+        match = compare(first, second)
+        if match and match.watermarked is not None:
+            self.watermarked.add((first, second)[match.watermarked])
+        return match is not None
 
 
-def _shortcuts(copies: np.ndarray, size: int) -> np.ndarray:
-    """Pair pictures with the best copy of their copies: a crowd may all have proposed the same few neighbours."""
-    ends, others = copies.ravel(), copies[:, ::-1].ravel()
-    one_step = np.arange(size)
-    np.minimum.at(one_step, ends, others)
-    two_steps = one_step.copy()
-    np.minimum.at(two_steps, ends, one_step[others])
-    further = np.flatnonzero(two_steps < one_step)
-    return np.stack([two_steps[further], further], axis=1)
-
-
-def _merge(leader: np.ndarray, copies: np.ndarray, marks: Marks) -> np.ndarray:
-    """Let each leader, best first, take over the groups led by its copies. Return everyone's new leader."""
-    barred = _marks((leader[one], leader[other]) for one, others in marks.items() for other in others)
-    successor = list(range(len(leader)))
-    for better, worse in copies.tolist():
-        free = successor[better] == better and successor[worse] == worse
-        if free and all(successor[other] != better for other in barred.get(worse, ())):
-            successor[worse] = better
-    return np.array(successor)[leader]
-
-
-def _blocks(items: np.ndarray) -> Iterator[np.ndarray]:
-    """Cut an array into tasks."""
-    return (items[start : start + BLOCK] for start in range(0, len(items), BLOCK))
-
-
-def _in_waves(run: Callable, function: Callable, blocks: Iterator) -> Iterator:
-    """Map a function over blocks with `run`, WAVE of them at a time."""
-    while wave := list(islice(blocks, WAVE)):
-        yield from run(function, wave)
+def _from_both_ends(pairs: Pairs) -> dict[int, list[int]]:
+    others = defaultdict(list)
+    for one, other in pairs:
+        others[one].append(other)
+        others[other].append(one)
+    return others

@@ -21,7 +21,7 @@ from picsearch.visual.codes import MAX_SIZE
 from picsearch.visual.decode import decode
 from picsearch.visual.embedding import LEAST_SIDE, embedder
 from picsearch.visual.encoder import FEATURES, Encoder, model_space, vector_type
-from picsearch.visual.fingerprint import fingerprint
+from picsearch.visual.evidence import columns
 from picsearch.visual.signatures import sign
 
 BATCH = 256  # pictures whose pixels are held at once
@@ -122,7 +122,7 @@ class Extractor:
                 "height": decoded.height,
                 "hash16": f"{signatures.hash16:016b}",
                 "descriptor": signatures.descriptor.tolist(),
-                "fingerprint": "\\x" + fingerprint(decoded.pixels).hex(),
+                **columns(picture.image, decoded),
             }
         return signed
 

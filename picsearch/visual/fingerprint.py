@@ -1,4 +1,4 @@
-"""The stored fingerprint of a picture: a small thumbnail of what lies inside its borders."""
+"""The stored fingerprint of a picture: a small thumbnail of what lies inside its borders, and one of it all."""
 
 import numpy as np
 from PIL import Image
@@ -15,17 +15,27 @@ LAYOUT = np.dtype(
 SIZE = LAYOUT.itemsize
 
 GREY = 4  # how far from neutral rounding and compression may take a grey
+WIDE_BORDERS = (0.15, 0.9)  # the shares of the area inside them, between which the whole gets a thumbnail too
 MAX_BORDERS = 3  # a frame, a mount and the picture's own plain background
 PLAIN_MEAN, PLAIN_PEAK = 4, 32  # grey levels by which compression makes a plain line stray, on average and at most
 
 
-def fingerprint(pixels: Image.Image) -> bytes:
-    """Return the SIZE bytes from which copies of an RGB picture are recognised."""
-    luma = pixels.convert("L")
-    box = _inside_borders(np.asarray(luma, np.int16))
+Box = tuple[int, int, int, int]
+
+
+def fingerprint(pixels: Image.Image, box: Box) -> bytes:
+    """Return one or two of LAYOUT for an RGB picture. The second finds a copy whose borders an edit has broken."""
+    left, top, right, bottom = box
+    least, most = WIDE_BORDERS
+    bordered = least <= (right - left) * (bottom - top) / (pixels.width * pixels.height) <= most
+    return _thumbnail(pixels, box) + (_thumbnail(pixels, (0, 0, *pixels.size)) if bordered else b"")
+
+
+def _thumbnail(pixels: Image.Image, box: Box) -> bytes:
+    """Return the SIZE bytes that describe a part of a picture."""
     inside = pixels.crop(box)
     colour = inside.resize((SIDE // 2, SIDE // 2), Image.Resampling.BILINEAR).convert("YCbCr")
-    thumbnail = luma.crop(box).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
+    thumbnail = inside.convert("L").resize((SIDE, SIDE), Image.Resampling.BICUBIC)
     chroma = np.asarray(colour).transpose(2, 0, 1)[1:]
     return np.array((np.asarray(thumbnail), chroma, pixels.size, inside.size), LAYOUT).tobytes()
 
@@ -36,8 +46,9 @@ def is_grey(prints: np.ndarray) -> np.ndarray:
     return (chroma.min(each) >= 128 - GREY) & (chroma.max(each) <= 128 + GREY)
 
 
-def _inside_borders(luma: np.ndarray) -> tuple[int, int, int, int]:
+def inside_borders(pixels: Image.Image) -> Box:
     """Return the box that is left when plain borders are peeled off, one colour at a time."""
+    luma = np.asarray(pixels.convert("L"), np.int16)
     left, top, (bottom, right) = 0, 0, luma.shape
     for _ in range(MAX_BORDERS):
         part = luma[top:bottom, left:right]

@@ -1,10 +1,10 @@
-"""Decide whether two fingerprints show one picture: line them up, then look for what no edit would explain."""
+"""Tell whether two thumbnails may show one picture: line them up, then look for what no edit would explain."""
 
 import numpy as np
 
 from picsearch.visual.alignment import align
 from picsearch.visual.differences import differences
-from picsearch.visual.fingerprint import is_grey
+from picsearch.visual.fingerprint import SIDE, is_grey
 from picsearch.visual.sketch import CROPS, NEAR, SPANS, TURNS, UNIT, sketches, turned
 
 POSE_SLACK = 0.02  # a nearly symmetric picture is tried in every turn that scores this close to the best
@@ -16,24 +16,51 @@ LEVEL = 0.012  # the slope below which a warp counts as not tilted
 PAPER = 245  # the luma from which a pixel counts as white
 DRAWING = 0.3  # the share of even or white pixels above which a picture counts as a drawing
 
-# Limits on the four results of differences. Variants of one drawing differ by little, but they share a frame,
-# which leaves little error from resampling to allow for.
-LIMITS = np.array([0.17, 0.65, 18, 0.7])
-DRAWING_LIMITS = np.array([0.15, 0.3, 14, 0.3])
-GREY_DRAWING_LIMITS = np.array([0.15, 0.2, 5, 0.04])  # an outline version is not a grey copy
+# Limits on the four results of differences: for photos, for drawings that share a frame, which leaves little error from
+# resampling to allow for, and for those if one is grey, since an outline version is not a grey copy.
+LIMITS = np.array([(0.17, 0.65, 18, 0.7), (0.15, 0.3, 14, 0.3), (0.15, 0.2, 5, 0.04)])
+LOOSE_LIMITS = np.array([(0.6, 2, 255, 0.7), (0.4, 2, 255, 0.5), (0.4, 2, 255, 0.04)])  # where details will decide
+TINT = 20  # the difference in colour that only a watermark excuses
+
+OVERLAY = np.dtype(
+    [("pair", int), ("warp", float, (3, 3)), ("likeness", float), ("convincing", bool), ("tinted", bool)]
+)
 
 
-def are_copies(pairs: np.ndarray) -> np.ndarray:
-    """Tell for each pair of fingerprints, [n, 2] of LAYOUT, whether one is an edited copy of the other."""
-    number, source, target, warps = _poses(pairs)
+def overlays(pairs: np.ndarray) -> np.ndarray:
+    """Return each way, as an OVERLAY, in which pairs of thumbnails, [n, 2] of LAYOUT, may be copies.
+
+    A warp leads from the second of a pair to the first. A convincing overlay needs no look at the details.
+    """
+    number, wider, turn, warps = _poses(pairs)
+    source, target = pairs[number, wider], _turn(pairs[number, 1 - wider], turn)
     kept = align(source["luma"], target["luma"], warps)
-    for check in (_is_a_crop, _keeps_shape, _looks_the_same):
+    for check in (_is_a_crop, _keeps_shape):
         kept = kept[check(source[kept], target[kept], warps[kept])]
-    return np.isin(np.arange(len(pairs)), number[kept])
+    found = np.empty(len(kept), OVERLAY)
+    if not len(kept):
+        return found
+    compared = source[kept], target[kept], warps[kept]
+    measured, kind = differences(*compared), _kind(*compared)
+    within = measured <= LIMITS[kind]
+    found["pair"], found["convincing"], found["tinted"] = number[kept], within.all(axis=1), measured[:, 2] > TINT
+    found["likeness"] = 1 - measured[:, 0]
+    found["warp"] = _from_second_to_first(warps[kept], wider[kept], turn[kept])
+    readable = np.minimum(source[kept]["inside"], target[kept]["inside"]).max(axis=1) >= SIDE
+    return found[found["convincing"] | (readable & (measured <= LOOSE_LIMITS[kind]).all(axis=1))]
+
+
+def _from_second_to_first(warps: np.ndarray, wider: np.ndarray, turns: np.ndarray) -> np.ndarray:
+    """Take the turn and the choice of source into warps, as 3 x 3 matrices."""
+    transpose, down, across = TURNS[turns].T
+    whole = np.tile(np.eye(3), (len(warps), 1, 1))
+    whole[:, :2] = warps * np.stack([down, across, np.ones_like(down)], axis=1)[:, None]
+    whole[transpose == 1] = whole[transpose == 1][:, :, [1, 0, 2]]
+    return np.where(wider[:, None, None], np.linalg.inv(whole), whole)
 
 
 def _poses(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Return the likely ways to lay pairs together: the pair's number, the source, the turned target, a rough warp."""
+    """Return the likely ways to lay pairs together: the pair, which is the source, the other's turn, a rough warp."""
     views = sketches(pairs["luma"]).astype(np.float32) / UNIT
     scores = turned(views[:, ::-1, 0]) @ views.swapaxes(2, 3)  # [pair, which is the source, turn, crop]
     wider = scores.max(axis=(2, 3)).argmax(axis=1)
@@ -42,7 +69,7 @@ def _poses(pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nd
     number, turn = np.nonzero(by_turn >= np.maximum(NEAR, by_turn.max(axis=1, keepdims=True) - POSE_SLACK))
     start, stop = SPANS[CROPS[scores[number, turn].argmax(axis=1)]].transpose(2, 0, 1)[..., None]
     warps = np.concatenate([np.eye(2) * (stop - start), start + stop - 1], axis=2)
-    return number, pairs[number, wider[number]], _turn(pairs[number, 1 - wider[number]], turn), warps
+    return number, wider[number], turn, warps
 
 
 def _turn(prints: np.ndarray, turns: np.ndarray) -> np.ndarray:
@@ -80,11 +107,10 @@ def _keeps_shape(source: np.ndarray, target: np.ndarray, warps: np.ndarray) -> n
     return large & ((most <= MAX_STRETCH * least) | squeezed)
 
 
-def _looks_the_same(source: np.ndarray, target: np.ndarray, warps: np.ndarray) -> np.ndarray:
-    """Tell whether the differences are within the limits for this kind of pair."""
-    strict = _share_a_frame(warps) & _is_drawing(source) & _is_drawing(target)
-    for_drawings = np.where((is_grey(source) != is_grey(target))[:, None], GREY_DRAWING_LIMITS, DRAWING_LIMITS)
-    return (differences(source, target, warps) - np.where(strict[:, None], for_drawings, LIMITS)).max(axis=1) <= 0
+def _kind(source: np.ndarray, target: np.ndarray, warps: np.ndarray) -> np.ndarray:
+    """Return the row of the limits for each pair."""
+    drawings = _share_a_frame(warps) & _is_drawing(source) & _is_drawing(target)
+    return drawings * np.where(is_grey(source) != is_grey(target), 2, 1)
 
 
 def _share_a_frame(warps: np.ndarray) -> np.ndarray:

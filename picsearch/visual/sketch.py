@@ -1,5 +1,7 @@
 """Sketches: the coarse layout of a thumbnail and of some crops of it, as vectors that are cheap to turn and compare."""
 
+from functools import cache
+
 import numpy as np
 
 from picsearch.visual.fingerprint import SIDE
@@ -17,9 +19,12 @@ CROPS = np.array([(0, 0), (1, 1), (2, 2), (3, 3), (3, 4), (4, 3), (4, 4), (0, 3)
 TURNS = np.array([(transpose, down, across) for transpose in (0, 1) for down in (1, -1) for across in (1, -1)])
 
 
-def sketches(luma: np.ndarray) -> np.ndarray:
-    """Map thumbnails [..., SIDE, SIDE] to sketches [..., crop, LENGTH]. The first crop is the whole thumbnail."""
-    cosines = np.concatenate([_cosines(*span) for span in SPANS])
+def sketches(luma: np.ndarray, uncropped: bool = False) -> np.ndarray:
+    """Map thumbnails [..., SIDE, SIDE] to sketches [..., crop, LENGTH]. The first crop is the whole thumbnail.
+
+    With `uncropped`, they are guesses at the pictures that these crops would turn into the thumbnail.
+    """
+    cosines = _basis(uncropped)
     centred = luma - luma[..., :1, :1].astype(np.float32)  # so that a blank picture gives exactly zero
     spectra = (cosines @ centred @ cosines.T).reshape(-1, *(len(SPANS), FREQUENCIES) * 2)
     frequency = np.hypot(*np.indices((FREQUENCIES, FREQUENCIES), np.float32))
@@ -34,6 +39,13 @@ def turned(vectors: np.ndarray, turns: int | slice = slice(None)) -> np.ndarray:
     transpose, down, across = TURNS[turns].T[..., None]
     source = np.where(transpose, columns * FREQUENCIES + rows, rows * FREQUENCIES + columns)
     return vectors[..., source] * (down**rows * across**columns).astype(np.int8)
+
+
+@cache
+def _basis(uncropped: bool) -> np.ndarray:
+    """Return the cosines over each span, or over the axis of which the thumbnail is that span."""
+    spans = ([0, 1] - SPANS[:, :1]) / np.diff(SPANS) if uncropped else SPANS
+    return np.concatenate([_cosines(*span) for span in spans])
 
 
 def _cosines(start: float, stop: float) -> np.ndarray:

@@ -1,7 +1,8 @@
--- Groups of copies, as the live run found them.
+-- Copies of one picture, and marks that keep two pictures apart.
 
-CREATE OR REPLACE FUNCTION picsearch.duplicates(filter jsonb DEFAULT NULL) RETURNS TABLE (keys text[])
-LANGUAGE plpgsql STABLE SET jit = off AS $$
+CREATE OR REPLACE FUNCTION picsearch.duplicates(filter jsonb DEFAULT NULL)
+RETURNS TABLE (keys text[], identical boolean, reason text, members json)
+LANGUAGE plpgsql STABLE SET jit = off SET enable_seqscan = off AS $$
 DECLARE
     predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
     live CONSTANT integer := picsearch._live();
@@ -10,32 +11,71 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE =
             'Duplicates are found by a recompute. Run `picsearch recompute` first.';
     END IF;
-    RETURN QUERY
-    WITH members AS (
-        SELECT g.number, m.place, p.key
-        FROM picsearch.duplicate_groups g, unnest(g.pictures) WITH ORDINALITY m (id, place)
-        JOIN picsearch.pictures p USING (id)
-        WHERE g.run = live AND (predicate IS NULL OR picsearch._passes(p, predicate))
-            AND NOT EXISTS (
-                SELECT FROM picsearch.changes c WHERE c.picture = p.id AND c.run IS NULL AND c.kind = 'look')
-    ), kept AS (
-        SELECT * FROM members
-        EXCEPT  -- of a pair marked as different since the run, the lesser copy leaves
-        SELECT a.number, greatest(a.place, b.place), CASE WHEN a.place > b.place THEN a.key ELSE b.key END
-        FROM picsearch.different d
-        JOIN members a ON a.key = d.key JOIN members b ON b.key = d.other AND b.number = a.number
-    )
-    SELECT array_agg(key ORDER BY place) FROM kept GROUP BY number HAVING count(*) > 1 ORDER BY count(*) DESC, min(key);
+    RETURN QUERY SELECT * FROM picsearch._duplicates(live, predicate);
 END $$;
-COMMENT ON FUNCTION picsearch.duplicates IS 'Groups of pictures that are copies of each other, best copy first';
+COMMENT ON FUNCTION picsearch.duplicates(jsonb) IS 'Groups of pictures that are copies of each other, best copy first';
 
-CREATE OR REPLACE FUNCTION picsearch.mark_different(picture text, other text) RETURNS void
+CREATE OR REPLACE FUNCTION picsearch.copies(
+    picture text DEFAULT NULL, digest bytea DEFAULT NULL, filter jsonb DEFAULT NULL)
+RETURNS TABLE (key text, identical boolean)
+LANGUAGE plpgsql STABLE SET jit = off SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
+    subject CONSTANT picsearch.copied := picsearch._copied(picture COLLATE "default", digest, predicate);
+BEGIN
+    RETURN QUERY SELECT c.key, c.identical FROM picsearch._copy_candidates(subject, NULL, NULL, predicate) c
+    ORDER BY c.identical DESC, c.key COLLATE "C";
+END $$;
+COMMENT ON FUNCTION picsearch.copies IS
+    'The identical files of a picture, or of a file with this SHA-256, and the copies that the live run found';
+
+CREATE OR REPLACE FUNCTION picsearch.copy_candidates(
+    picture text DEFAULT NULL, digest bytea DEFAULT NULL, probes bigint[] DEFAULT NULL, certain bigint[] DEFAULT NULL,
+    filter jsonb DEFAULT NULL)
+RETURNS TABLE (key text, identical boolean, title text, attributes jsonb, fingerprint text, captured text)
+LANGUAGE plpgsql STABLE SET jit = off SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
+    subject CONSTANT picsearch.copied := picsearch._copied(picture COLLATE "default", digest, predicate);
+BEGIN
+    RETURN QUERY SELECT * FROM picsearch._shortlisted_copies(subject, probes, certain, predicate);
+END $$;
+COMMENT ON FUNCTION picsearch.copy_candidates IS
+    'The same, and the pictures that the index has near some hashes. A client checks their pixels';
+
+CREATE OR REPLACE FUNCTION picsearch.copy_details(keys text[], filter jsonb DEFAULT NULL)
+RETURNS TABLE (key text, fingerprint text, captured text, detail text)
+LANGUAGE plpgsql STABLE SET jit = off SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    within CONSTANT picsearch.predicate := picsearch._within(picsearch._compile_filter(filter));
+BEGIN
+    RETURN QUERY SELECT p.key COLLATE "default", encode(i.fingerprint, 'hex'), i.captured, encode(i.detail, 'hex')
+    FROM unnest(keys COLLATE "C") wanted, LATERAL (
+        SELECT id, p.key FROM picsearch.pictures p
+        WHERE p.key = wanted AND (within IS NULL OR picsearch._passes(p, within)) OFFSET 0) p,
+        LATERAL (SELECT * FROM picsearch.images WHERE picture = p.id OFFSET 0) i
+    WHERE i.fingerprint IS NOT NULL;
+END $$;
+COMMENT ON FUNCTION picsearch.copy_details IS 'What a client checks the pixels of these pictures on';
+
+CREATE OR REPLACE FUNCTION picsearch.mark_different(picture text, other text, filter jsonb DEFAULT NULL) RETURNS void
 LANGUAGE sql AS $$
-    SELECT picsearch._refuse('A picture cannot differ from itself. Give two keys.') WHERE picture = other;
-    INSERT INTO picsearch.changes (picture, kind)
-    VALUES ((picsearch._picture(picture)).id, 'different'), ((picsearch._picture(other)).id, 'different');
-    INSERT INTO picsearch.different (key, other)
-    VALUES (least(picture COLLATE "C", other), greatest(picture COLLATE "C", other)) ON CONFLICT DO NOTHING;
+    SELECT picsearch._mark(picture COLLATE "default", other COLLATE "default", true, filter)
 $$;
-COMMENT ON FUNCTION picsearch.mark_different IS
+COMMENT ON FUNCTION picsearch.mark_different(text, text, jsonb) IS
     'Keeps two pictures out of one group of duplicates, now and in later runs';
+
+CREATE OR REPLACE FUNCTION picsearch.unmark_different(picture text, other text, filter jsonb DEFAULT NULL)
+RETURNS boolean LANGUAGE sql AS $$
+    SELECT picsearch._mark(picture COLLATE "default", other COLLATE "default", false, filter)
+$$;
+COMMENT ON FUNCTION picsearch.unmark_different IS 'Takes a mark back. Gives whether there was one';
+
+CREATE OR REPLACE FUNCTION picsearch.marked_different(filter jsonb DEFAULT NULL) RETURNS TABLE (key text, other text)
+LANGUAGE sql STABLE AS $$
+    SELECT d.key, d.other FROM picsearch.different d, (SELECT picsearch._compile_filter(filter) OFFSET 0) _ (predicate)
+    WHERE (SELECT count(*) FROM picsearch.pictures p
+           WHERE p.key IN (d.key, d.other) AND (predicate IS NULL OR picsearch._passes(p, predicate))) = 2
+    ORDER BY d.key, d.other
+$$;
+COMMENT ON FUNCTION picsearch.marked_different IS 'The marked pairs of which both pictures pass, lesser key first';

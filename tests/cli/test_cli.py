@@ -145,7 +145,7 @@ def test_a_cursor_leads_to_the_next_page(on_sample):
 
 def test_other_commands_on_the_sample(on_sample, sample, sample_manifest, tmp_path):
     key, other = sample.duplicates()[0].keys
-    assert on_sample("duplicates --json").json[0] == {"keys": [key, other]}
+    assert on_sample("duplicates --json").json[0]["keys"] == [key, other]
     assert on_sample("duplicates").out.split()[:4] == ["Group", "Key", "1", key]
     assert on_sample("explain --json", key, other).json == asdict(sample.explain(key, other))
     assert "shared" in on_sample("explain", key, other).out

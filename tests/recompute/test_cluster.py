@@ -11,7 +11,7 @@ from tests.support.operations import pictures
 
 distributed = pytest.importorskip("distributed")
 
-STORED = ("picture_lists", "tag_lists", "look_lists", "expansions", "reference_classes", "duplicate_groups")
+STORED = ("picture_lists", "tag_lists", "look_lists", "expansions", "reference_classes", "duplicate_members")
 
 
 def stored(sql, run):

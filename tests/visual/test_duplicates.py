@@ -12,25 +12,19 @@ from hypothesis import strategies as st
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from picsearch.visual.candidates import candidate_pairs
-from picsearch.visual.duplicates import find_groups
-from picsearch.visual.fingerprint import LAYOUT, SIZE, fingerprint
-from picsearch.visual.matching import are_copies
+from picsearch.visual.comparison import compare
+from picsearch.visual.decode import decode
+from picsearch.visual.duplicates import Copy, LookAlikes, group_families
+from picsearch.visual.evidence import gather
+from picsearch.visual.families import find_families
+from picsearch.visual.fingerprint import LAYOUT, SIZE, fingerprint, inside_borders
+from picsearch.visual.hashing import BUCKET_BITS, TERMS, hashes, probes
+from picsearch.visual.ranking import File
 from picsearch.visual.sketch import TURNS, sketches, turned
+from tests.support.copies import bill, camera, photo, saved, written
 
 DATA = Path(__file__).parents[3] / "shared" / "data"
 seeded = settings(max_examples=30, deadline=None, derandomize=True)
-
-
-def photo(seed, size=(240, 160)):
-    """Coloured noise with detail at every scale, as a photo has."""
-    rng = np.random.default_rng(seed)
-    total = 0
-    for cell in (80, 40, 20, 10, 5):
-        shape = (size[1] // cell + 1, size[0] // cell + 1)
-        noise = rng.integers(0, 160, (*shape, 1)) + rng.integers(0, 96, (*shape, 3))
-        layer = Image.fromarray(noise.astype(np.uint8)).resize(size, Image.Resampling.BICUBIC)
-        total = total + (np.asarray(layer) - 128.0) * (cell / 80) ** 0.5 * 0.6
-    return Image.fromarray((total + 120).clip(0, 255).astype(np.uint8))
 
 
 def jpeg(image, quality=85):
@@ -43,13 +37,26 @@ def crop(image, left, top, right, bottom):
     return image.crop(np.rint(np.array([left, top, 1 - right, 1 - bottom]) * (image.size * 2)).tolist())
 
 
-def stack(pictures):
-    return np.frombuffer(b"".join(map(fingerprint, pictures)), np.uint8).reshape(-1, SIZE)
+def as_copy(picture, detail=True):
+    """A picture, which counts as a file of no bytes, or a file."""
+    file = picture if isinstance(picture, bytes) else saved(picture, "BMP")
+    decoded = decode(file)
+    evidence, unedited = gather(file, decoded), decoded.shot and decoded.shot.unedited
+    return Copy(
+        evidence if detail else evidence._replace(fingerprint=evidence.fingerprint[:SIZE], detail=None),
+        File(decoded.width * decoded.height, len(file) * (file is picture), decoded.format, unedited),
+    )
+
+
+def lumas(pictures):
+    return np.array([as_copy(picture).evidence.prints[0] for picture in pictures])["luma"]
 
 
 def groups_of(pictures, different=(), run=map):
-    pixels = np.array([picture.width * picture.height for picture in pictures])
-    return find_groups(stack(pictures), pixels, set(different), run)
+    copies = [each if isinstance(each, Copy) else as_copy(each) for each in pictures]
+    families = find_families(range(len(copies)), [each.evidence.fingerprint for each in copies], run)
+    filled = [LookAlikes({row: copies[row] for row in ids}, links, list(different)) for ids, links in families]
+    return sorted(group.ids for found in run(group_families, [filled]) for group in found)
 
 
 EDITS = {
@@ -65,6 +72,7 @@ EDITS = {
     "thinly bordered": lambda image: ImageOps.expand(image, 4, "white"),
     "framed twice": lambda image: ImageOps.expand(ImageOps.expand(image, 12, "white"), 8, "black"),
     "letterboxed": lambda image: ImageOps.expand(image, (0, 40), "black"),
+    "watermarked": lambda image: written(image, "(c) A Studio"),
     "tilted": lambda image: image.rotate(2, Image.Resampling.BICUBIC),
     **{turn.name: lambda image, turn=turn: image.transpose(turn) for turn in Image.Transpose},
 }
@@ -73,7 +81,10 @@ EDITS = {
 def test_the_fingerprint_is_a_stored_format():
     rows, columns = np.indices((90, 120))
     planes = np.stack([rows * columns // 43, (rows * 7 + columns * 3) % 256, (rows ^ columns) * 2], axis=2)
-    stored = fingerprint(ImageOps.expand(Image.fromarray(planes.astype(np.uint8)), 9, "white"))
+    picture = ImageOps.expand(Image.fromarray(planes.astype(np.uint8)), 9, "white")
+    both = fingerprint(picture, inside_borders(picture))
+    stored = both[:SIZE]
+    assert hashes(np.frombuffer(both, LAYOUT)["luma"]) == [1446541187269088915, 2018639078507239347]
     assert len(stored) == SIZE == 1952
     assert np.frombuffer(stored[-8:], "<u2").tolist() == [138, 108, 120, 90]
     assert hashlib.sha256(stored).hexdigest()[:16] == "b2fe7238c35eac9e"
@@ -97,6 +108,20 @@ def test_an_edited_copy_follows_its_original(edit):
     assert groups_of(originals + copies) == [[row, row + 5] for row in range(5)]
 
 
+@pytest.mark.parametrize("edit", [edit for edit in EDITS if edit != "watermarked"])
+def test_a_fingerprint_without_a_detail_still_finds_its_copies(edit):
+    pictures = [as_copy(photo(0), detail=False), jpeg(EDITS[edit](photo(0))), as_copy(photo(1), detail=False)]
+    assert groups_of(pictures) == [[0, 1]]
+
+
+@pytest.mark.parametrize("edit", EDITS)
+def test_the_probes_reach_a_copy_and_its_original(edit):
+    shift = len(TERMS) - BUCKET_BITS
+    for pair in (lumas([photo(seed), jpeg(EDITS[edit](photo(seed)))]) for seed in range(3)):
+        for one, other in (pair, pair[::-1]):
+            assert hashes(other[None])[0] >> shift in {probe >> shift for probe in probes(one[None])[0]}
+
+
 @seeded
 @given(st.integers(0, 999), st.tuples(*[st.floats(0, 0.1)] * 4), st.sampled_from(Image.Transpose), st.booleans())
 def test_edits_combine(seed, cuts, turn, grey):
@@ -110,11 +135,67 @@ def test_all_copies_form_one_group():
     assert sorted(group) == list(range(len(EDITS)))
 
 
-@pytest.mark.parametrize("edit", ["grey", "bordered", "thinly bordered", "letterboxed"])
-def test_an_original_beats_a_copy_of_higher_quality(edit):
-    pictures = [jpeg(EDITS[edit](photo(0))), EDITS["resized"](photo(0)), photo(0)]
-    quality = np.array([picture.width * picture.height for picture in pictures]) + np.array([0.5, 0, 0])
-    assert find_groups(stack(pictures), quality, set())[0][0] == 2
+@pytest.mark.parametrize("edit", ["grey", "bordered", "thinly bordered", "letterboxed", "watermarked"])
+def test_an_original_beats_a_larger_file(edit):
+    files = [saved(EDITS[edit](photo(0)), quality=98), saved(EDITS["resized"](photo(0))), saved(photo(0))]
+    assert groups_of(files)[0][0] == 2
+
+
+@pytest.mark.parametrize("exif", [b"", camera(saved="2022:01:01 08:00:00")])
+def test_a_cameras_original_comes_first(exif):
+    copies = [ImageOps.scale(photo(0), 2), ImageOps.mirror(photo(0)), photo(0), EDITS["watermarked"](photo(0))]
+    [group] = groups_of([*(saved(each, quality=98, exif=exif) for each in copies), saved(photo(0), exif=camera())])
+    assert (group[0], len(group)) == (4, 5)
+
+
+def test_an_enlarged_copy_is_told_by_the_size_that_the_camera_wrote():
+    exif = camera(ExifImageWidth=240, ExifImageHeight=160)
+    assert groups_of([saved(ImageOps.scale(photo(0), 2), exif=exif), saved(photo(0), exif=exif)]) == [[1, 0]]
+
+
+def test_a_heic_file_comes_before_its_jpeg():
+    from pillow_heif import from_pillow
+
+    from_pillow(photo(0)).save(heic := io.BytesIO(), exif=camera())
+    assert groups_of([saved(photo(0), quality=98, exif=camera()), heic.getvalue()]) == [[1, 0]]
+
+
+def test_camera_data_do_not_put_a_thumbnail_first():
+    assert groups_of([saved(photo(0).reduce(4), exif=camera()), saved(photo(0))]) == [[1, 0]]
+
+
+def test_frames_of_a_burst_stay_apart_and_keep_their_copies():
+    times = [camera(SubsecTimeOriginal="000"), camera(SubsecTimeOriginal="100"), camera("2021:07:04 10:00:01")]
+    frames = [saved(photo(0), exif=exif) for exif in times]
+    assert groups_of(frames) == []
+    assert groups_of([frames[1], saved(photo(0), quality=40, exif=camera())]) == [[0, 1]]
+    assert groups_of([*frames, saved(ImageOps.scale(photo(0), 4))]) == [[3, 0]]
+
+
+def test_frames_without_a_time_stay_apart_if_anything_moved():
+    scene, bird = photo(0, (640, 480)), photo(0, (640, 480))
+    ImageDraw.Draw(bird).ellipse((300, 200, 325, 220), "black")
+    assert (
+        groups_of([each.crop((left, 0, left + 600, 450)) for each, left in [(scene, 0), (scene, 4), (bird, 0)]]) == []
+    )
+
+
+def test_two_captions_stay_apart_but_two_watermarks_join_their_original():
+    marked = [saved(written(photo(0), text), quality=98) for text in ("(c) A Studio", "Shop at ours")]
+    assert groups_of(marked) == []
+    assert [(group[0], len(group)) for group in groups_of([*marked, saved(photo(0))])] == [(2, 3)]
+
+
+@pytest.mark.parametrize("colours", [("white", "black"), ("#101010", "white")])
+def test_bills_that_differ_in_one_digit_or_line_stay_apart_and_keep_their_copies(colours):
+    bills = [bill(total, *colours) for total in ("Total 160.00", "Total 180.00", "Total 190.00", "Total 130.00", "")]
+    copies = [jpeg(each, 40) if row % 2 else jpeg(ImageOps.scale(each, 0.7)) for row, each in enumerate(bills)]
+    assert [sorted(group) for group in groups_of(bills + copies)] == [[row, row + 5] for row in range(5)]
+
+
+def test_white_logos_stay_apart():
+    logos = [written(Image.new("RGBA", (400, 400)), text, (0.5, 0.5), 150, anchor="mm") for text in ("AB", "AR", "XW")]
+    assert groups_of([saved(each, "PNG") for each in [*logos, logos[1].resize((250, 250))]]) == [[1, 3]]
 
 
 def test_solid_colours_group_only_with_their_equals():
@@ -162,10 +243,10 @@ def test_pages_of_different_text_stay_apart():
 def test_a_slow_zoom_is_not_chained_into_one_group():
     scene = photo(0, (480, 320))
     frames = [crop(scene, *[(1 - 0.97**step) / 2] * 4) for step in range(40)]
-    groups, prints = groups_of(frames), stack(frames).view(LAYOUT)[:, 0]
+    groups = groups_of(frames)
     assert len(groups) >= 4
     for first, *rest in groups:
-        assert are_copies(prints[np.array([(first, other) for other in rest])]).all()
+        assert all(compare(as_copy(frames[first]).evidence, as_copy(frames[other]).evidence) for other in rest)
         assert 0.97 ** (max(rest) - first) > 0.7
 
 
@@ -192,19 +273,13 @@ def test_an_identical_file_follows_its_marked_twin():
     assert groups_of([photo(0), small, small], {(0, 1)}) == [[1, 2]]
 
 
-def test_crowds_of_copies_take_linear_work():
+def test_crowds_of_copies_take_linear_work(monkeypatch):
     compared = []
-
-    def counting(function, blocks):
-        compared.extend(len(block) for block in blocks if function is are_copies)
-        return map(function, blocks)
-
+    monkeypatch.setattr("picsearch.visual.duplicates.compare", lambda *pair: compared.append(pair) or compare(*pair))
     original = photo(0)
-    sizes = [original.resize((240 - step // 2, 160 - step // 3)) for step in range(300)]
-    fingerprints = np.concatenate([stack(sizes), stack([photo(1)]).repeat(3000, axis=0)])
-    groups = find_groups(fingerprints, -np.arange(3300.0) + 4000, set(), counting)
-    assert groups == [list(range(300)), list(range(300, 3300))]
-    assert sum(compared) < 300 * 10
+    sizes = [original.resize((240 - step, 160 - step * 2 // 3)) for step in range(100)]
+    assert groups_of(sizes + [as_copy(photo(1))] * 3000) == [list(range(100)), list(range(100, 3100))]
+    assert len(compared) < 2 * 100
 
 
 def test_any_runner_gives_the_same_groups():
@@ -217,7 +292,7 @@ def test_any_runner_gives_the_same_groups():
 
 
 def test_turning_a_sketch_equals_sketching_the_turned_picture():
-    luma = stack([photo(0)]).view(LAYOUT)["luma"][0, 0]
+    luma = lumas([photo(0)])[0]
     expected = np.stack([sketches((luma.T if swap else luma)[::down, ::across])[0] for swap, down, across in TURNS])
     assert np.abs(turned(sketches(luma)[0]) - expected).max() <= 1
 
@@ -226,7 +301,7 @@ def test_the_index_finds_what_comparing_all_pairs_finds():
     rng = np.random.default_rng(0)
     originals = [photo(seed, (120, 80)) for seed in range(200)]
     copies = [crop(each, *rng.uniform(0, 0.1, 4)).transpose(int(rng.integers(7))) for each in originals]
-    views, everyone = sketches(stack(originals + copies).view(LAYOUT)["luma"][:, 0]), np.ones(400, bool)
+    views, everyone = sketches(lumas(originals + copies)), np.ones(400, bool)
     scores = np.einsum("acd,btd->abct", views[:200].astype(float), turned(views[200:, 0]), optimize=True)
     exact = {(row, 200 + other) for row, other in enumerate(scores.max(axis=(2, 3)).argmax(axis=1).tolist())}
     found = candidate_pairs(views, everyone, everyone, map)
