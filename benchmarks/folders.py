@@ -31,13 +31,18 @@ def make_library(root: Path, files: int) -> None:
 
 
 def table(ps: picsearch.Client, root: Path) -> Iterator[tuple]:
-    """A row for an unchanged folder, and one for the same with a touched file."""
+    """A row for each state of the folder."""
     find = partial(
         subprocess.run, ["find", root, "-type", "f", "-printf", "%p %s %T@ %C@\n"], stdout=subprocess.DEVNULL
     )
     one = next(root.rglob("*.JPG"))
     yield "Folder", "index (ms)", "find (ms)", "index ÷ find"
-    for name, change in {"unchanged": lambda: None, "one file touched": one.touch}.items():
+    changes = {"unchanged": lambda: None, "one file touched": one.touch, "unchanged, a sidecar each": lambda: None}
+    for name, change in changes.items():
+        if "sidecar" in name:
+            for picture in list(root.rglob("*.JPG")):
+                Path(f"{picture}.supplemental-metadata.json").write_text('{"geoData": {}}')
+            ps.index(root)
         rounds = []
         for _ in range(ROUNDS):
             change()

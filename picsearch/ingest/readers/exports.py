@@ -37,7 +37,12 @@ EXIFTOOL = {
     "latitude side": ("gpslatituderef",),
     "longitude side": ("gpslongituderef",),
 }
-DUBLIN = WORDS | {"taken": ("date", "created", "datecreated")}
+DUBLIN = {
+    "tags": ("subject", "subjectlcsh", "subjectother"),
+    "title": ("title",),
+    "description": ("description", "abstract", "descriptionabstract"),
+    "taken": ("date", "created", "datecreated"),
+}
 LISTS = ("tags", "bar paths", "slash paths", "people")
 
 
@@ -96,7 +101,7 @@ def is_exiftool(table: Table) -> bool:
 
 def _texts(table: Table, name: str, kind: str, options: Options) -> Sequence[Sequence[str]]:
     """Each row's texts in one column."""
-    cells = table.other(name)
+    cells = [row.get(name) for row in table.others] if kind == "taken" else table.other(name)  # dates as they are read
     if kind not in LISTS:
         return table.convert(
             cells, lambda cell: [as_text(item) for item in (cell if isinstance(cell, list) else [cell])]

@@ -11,12 +11,12 @@ from typing import Any
 from picsearch.ingest.readers.xmp import Fields
 
 SIDECAR_ENDINGS = (".xmp", ".json", ".txt")
-RAW_TWIN = re.compile(r"(.+)\.(?:3fr|arw|cr[23w]|dng|erf|iiq|mos|mrw|nef|nrw|orf|pef|raf|raw|rw[2l]|sr[2fw]|x3f)\.xmp")
+RAW = frozenset("3fr arw cr2 cr3 crw dng erf iiq mos mrw nef nrw orf pef raf raw rw2 rwl sr2 srf srw x3f".split())  # noqa: SIM905
 
 # Takeout adds an ending to a picture's name, cuts the whole, and then numbers repeats: "a.jpg.supplemental-me(1).json".
 TAKEOUT_CUT = 46
-TAKEOUT_ENDINGS = "|".join("supplemental-metadata"[:size] for size in range(len("supplemental-metadata") + 1))
-TAKEOUT_JSON = re.compile(rf"(.+?)(?:\.(?:{TAKEOUT_ENDINGS}))?(\(\d+\))?\.json", re.DOTALL)
+TAKEOUT_ENDING = "supplemental-metadata"
+NUMBER = re.compile(r"\(\d+\)$")
 EDITED = "edited|effects|bearbeitet|modifié|modificato|editado|ha editado|bewerkt|edytowane|redigerad|編集済み"
 TAKEOUT_STEM = re.compile(rf"(.+?)(\(\d+\))?(?:-(?:{EDITED}))?(\(\d+\))?", re.DOTALL)
 
@@ -31,22 +31,27 @@ class Sidecars:
         self._named: dict[str, list[str]] = defaultdict(list)
         self._takeout: dict[str, dict[str, str]] = defaultdict(dict)
         for name in sorted(names, reverse=True):  # XMP before text, and a raw twin's after the picture's own
-            lower = name.lower()
-            if takeout := lower.endswith(".json") and TAKEOUT_JSON.fullmatch(lower):
-                self._takeout[takeout[1][:TAKEOUT_CUT]][takeout[2] or ""] = name
+            base, _, kind = name.lower().rpartition(".")
+            repeat = number[0] if kind == "json" and base[-1:] == ")" and (number := NUMBER.search(base)) else ""
+            head, _, ending = base.removesuffix(repeat).rpartition(".")
+            if kind == "json":
+                cut = head if head and TAKEOUT_ENDING.startswith(ending) else base.removesuffix(repeat)
+                self._takeout[cut[:TAKEOUT_CUT]][repeat] = name
             else:
-                twin = RAW_TWIN.fullmatch(lower)
-                self._named[twin[1] if twin else lower.rpartition(".")[0]].append(name)
+                self._named[head if head and kind == "xmp" and ending in RAW else base].append(name)
 
     def of(self, picture: str) -> list[str]:
         """The names of a picture's sidecars, the most trusted first."""
         name = picture.lower()
-        stem, _, extension = name.rpartition(".")
-        found = [*self._named.get(name, ()), *self._named.get(stem, ())]
-        return found + self._takeout_of(name, *_original(stem), extension) if self._takeout else found
+        found = self._named.get(name, []) + self._named.get(name.rpartition(".")[0], [])
+        return found + self._takeout_of(name) if self._takeout else found
 
-    def _takeout_of(self, name: str, stem: str, number: str, extension: str) -> list[str]:
+    def _takeout_of(self, name: str) -> list[str]:
         """Where cutting makes several names alike, all of their files: only the title inside tells them apart."""
+        if own := self._takeout.get(name, {}).get(""):
+            return [own]
+        stem, _, extension = name.rpartition(".")
+        stem, number = _original(stem)
         for base, repeat in (name, ""), (f"{stem}.{extension}", number), (stem, number):
             repeats = self._takeout.get(base[:TAKEOUT_CUT], {})
             if len(stem) > TAKEOUT_CUT and repeats:

@@ -68,7 +68,7 @@ def test_exiftool_json(read):
 @pytest.mark.parametrize("form", ["Dublin Core:{}", "dc:{}", "dc.{}[en]", "dcterms:{}"])
 def test_dublin_core(read, form):
     header = ",".join(map(form.format, ["Title", "Subject", "Description", "Date"]))
-    [picture] = read(f"dc:identifier,{header}\nA7,Quay,boats||harbour,At dusk,1931-05-02\n")
+    [picture] = read(f"dc:identifier,{header}\nA7,Quay,boats||harbour,At dusk,2 May 1931\n")
     assert (picture.key, picture.title, picture.description) == ("A7", "Quay", "At dusk")
     assert (picture.tags, picture.attributes["taken"]) == (("boats", "harbour"), "1931-05-02")
 
