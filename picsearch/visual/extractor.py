@@ -16,7 +16,7 @@ from PIL import Image
 from picsearch.errors import InputError, UnreadablePicture
 from picsearch.picture import KEEP, ImageSource, Picture
 from picsearch.stamps import state
-from picsearch.storage import digest
+from picsearch.storage import URL, digest
 from picsearch.visual.codes import MAX_SIZE
 from picsearch.visual.decode import decode
 from picsearch.visual.embedding import LEAST_SIDE, embedder
@@ -160,6 +160,8 @@ def _source(image: Any) -> dict[str, Any]:
         return {"bytes": len(image), "stamp": checksum, "digest": "\\x" + checksum}
     if not isinstance(image, str | os.PathLike):
         raise InputError(f"An image must be a path or bytes, not {type(image).__name__}.")
+    if isinstance(image, str) and URL.match(image):
+        raise UnreadablePicture("a URL is not fetched; give the picture's bytes, or KEEP to leave a stored one")
     path = Path(image).absolute()
     source: dict[str, Any] = {"path": str(path), "stamp": state(str(path))}
     with suppress(OSError):  # decoding tells the cause

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import fsspec
 import pytest
 
-from picsearch import InputError, NotFound, Report
+from picsearch import InputError, NotFound, Picture, Report
 from picsearch.storage import exists, fetch
 from tests.support.queries import keys, png
 
@@ -90,6 +90,9 @@ def test_a_url_is_reported_and_not_fetched_without_a_storage(ps, web, tmp_path):
     assert (ps.get("0").image, ps.get("0").tags, asked) == (None, ["owl"], [])
     with pytest.raises(InputError, match="`storage`"):
         ps.index(f"{address}/photos")
+    with pytest.raises(InputError, match="not fetched"):
+        ps.add([Picture("k", image=f"{address}/secret.png")])
+    assert not asked
 
 
 def test_no_path_leads_outside_a_web_storage(ps, web, tmp_path):
