@@ -1,23 +1,29 @@
 -- A page of a search: its literal matches, and then those of one wider reading or of its expansions.
 
--- The wider readings to try, in order. Only the first that finds something is listed.
+-- The wider readings to try, in order. Only the first that finds something is listed. An exact title needs no
+-- related pictures, and words that are all tags are better met by those than dropped.
 CREATE OR REPLACE FUNCTION picsearch._steps(q picsearch.query, literal picsearch.ranked[]) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    words record;
+    is_title CONSTANT boolean := cardinality(q.tokens) > 1 AND (literal[1]).score >= picsearch._score_of(
+        q.total::bigint * picsearch._share('exact') * picsearch._impact('whole title'), q);
+    are_tags boolean := true;
+    has_filler boolean := false;
+    token picsearch.token;
 BEGIN
     IF cardinality(literal) >= picsearch._narrow() OR cardinality(q.tokens) > picsearch._most_widened_tokens() THEN
-        RETURN '{expansion}';
+        RETURN CASE WHEN is_title THEN '{}' ELSE '{expansion}' END;
     END IF;
-    SELECT bool_and(t.is_tag) AS are_tags, bool_or(picsearch._is_filler(t.words)) AS has_filler INTO words
-    FROM unnest(q.tokens) t WHERE t.clause > 0;
+    FOREACH token IN ARRAY q.tokens LOOP
+        CONTINUE WHEN token.pictures IS NULL;
+        are_tags := are_tags AND token.is_tag;
+        has_filler := has_filler OR picsearch._is_filler(token.words);
+    END LOOP;
     RETURN '{prefix, spelling}' || CASE
-        WHEN literal <> '{}' AND cardinality(q.tokens) > 1
-            AND (literal[1]).score >= picsearch._score_of(
-                q.total::bigint * picsearch._share('exact') * picsearch._impact('whole title'), q) THEN '{}'
-        WHEN words.has_filler THEN '{title, partial, expansion}'
+        WHEN is_title THEN '{}'
+        WHEN has_filler THEN '{title, partial, expansion}'
         WHEN literal <> '{}' THEN '{expansion}'
-        WHEN words.are_tags THEN '{title, expansion, partial}'
+        WHEN are_tags THEN '{title, expansion, partial}'
         ELSE '{title, partial, expansion}' END::text[];
 END $$;
 

@@ -1,13 +1,14 @@
 -- Wider readings of a query that is too narrow. Each takes one that tells its use, and is null if it does not apply.
 
--- The last word as a prefix, unless it is finished, or is a tag and the query finds something.
+-- The last word as a prefix, unless it is finished, or is a tag by itself and finds something, or leads to tags.
 CREATE OR REPLACE FUNCTION picsearch._completed(q picsearch.query, finds boolean) RETURNS picsearch.query
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     last CONSTANT picsearch.token := (q.tokens)[cardinality(q.tokens)];
     prefix CONSTANT text := split_part(last.words, ' ', -1);
 BEGIN
-    IF last.clause > 0 AND NOT (last.quoted OR last.starred OR last.is_tag AND (finds OR last.pictures = 0))
+    IF last.clause > 0 AND NOT (last.quoted OR last.starred)
+        AND NOT (last.is_tag AND (finds AND cardinality(q.tokens) = 1 OR last.pictures = 0))
         AND right(normalize(q.typed, NFKC), 1) = right(last.typed, 1)
         AND length(q.typed) < picsearch._max_query_length() AND EXISTS (
             SELECT FROM picsearch.terms WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix))
