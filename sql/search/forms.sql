@@ -102,13 +102,13 @@ BEGIN
 END $$;
 
 -- The forms that score for the prefix at a place: tags first, and short words.
-CREATE OR REPLACE FUNCTION picsearch._completed_forms(place integer, prefix text) RETURNS picsearch.form[]
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION picsearch._completed_forms(place integer, prefix text, wanted integer)
+RETURNS picsearch.form[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT (place, folded, picsearch._share('completed'))::picsearch.form FROM picsearch.terms
         WHERE field IN (1, 2) AND folded > prefix AND folded < picsearch._last_with(prefix) AND folded NOT LIKE '% %'
-        GROUP BY folded ORDER BY min(field), length(folded), folded LIMIT picsearch._scored_completions());
+        GROUP BY folded ORDER BY min(field), length(folded), folded LIMIT wanted);
 END $$;
 
 -- The forms for the titles that start with some words. Each letter that is still to come lowers the share.

@@ -67,6 +67,8 @@ DECLARE
     spans CONSTANT picsearch.span[] := picsearch._spans(q.tokens, language);
     tokens picsearch.token[] := q.tokens;
     found record;
+    starred integer[] := '{}';
+    star integer;
 BEGIN
     FOR found IN SELECT s.first, s.last, a.pattern, a.lexeme, a.share * s.share / picsearch._share('exact') AS share
                  FROM unnest(spans) s, picsearch._alternatives(s, language) a
@@ -82,8 +84,16 @@ BEGIN
     END LOOP;
     FOR place IN 1..cardinality(tokens) LOOP
         CONTINUE WHEN NOT (tokens[place]).starred;
-        tokens[place].pattern := left(picsearch._phrase((tokens[place]).words), -1) || '*%|' || (tokens[place]).pattern;
-        q.forms := q.forms || picsearch._completed_forms(place, split_part((tokens[place]).words, ' ', -1));
+        starred := starred || place;
+    END LOOP;
+    IF cardinality(starred) > picsearch._max_prefixes() THEN
+        PERFORM picsearch._refuse(
+            format('A query may have at most %s words that end in *. Shorten it.', picsearch._max_prefixes()));
+    END IF;
+    FOREACH star IN ARRAY starred LOOP
+        tokens[star].pattern := left(picsearch._phrase((tokens[star]).words), -1) || '*%|' || (tokens[star]).pattern;
+        q.forms := q.forms || picsearch._completed_forms(
+            star, split_part((tokens[star]).words, ' ', -1), picsearch._scored_completions() / cardinality(starred));
     END LOOP;
     q.tokens := tokens;
     RETURN q;
@@ -124,23 +134,27 @@ BEGIN
         (SELECT count(*) FROM (SELECT FROM picsearch.postings WHERE lexeme = word LIMIT picsearch._common()) counted));
 END $$;
 
--- Leaves out the forms of excluded words. Among alternatives a rarer word weighs more, by its IDF.
+-- Leaves out the forms of excluded words. Among alternatives or many words, a rarer one weighs more, by its IDF.
 CREATE OR REPLACE FUNCTION picsearch._weighed(q picsearch.query) RETURNS picsearch.query
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     steps CONSTANT integer := 8;  -- to a unit of IDF. Whole weights keep sums exact, and so equal scores equal
     tokens CONSTANT picsearch.token[] := q.tokens;
+    words CONSTANT integer := (SELECT count(*) FROM unnest(tokens) WHERE clause > 0);
     idfs jsonb;
     weights integer[];
 BEGIN
-    IF (SELECT count(*) FROM unnest(tokens) WHERE clause > 0) > cardinality(q.clauses) THEN
+    IF words > least(cardinality(q.clauses), picsearch._most_scored_words()) THEN
         SELECT jsonb_object_agg(word, ceil(steps * ln(
             1 + (SELECT picsearch._estimate_pictures() + 1) / (1 + picsearch._frequency(word))))) INTO idfs
-        FROM (SELECT DISTINCT picsearch._longest(words) FROM unnest(tokens) WHERE clause > 0) _ (word);
+        FROM (SELECT DISTINCT picsearch._longest(t.words) FROM unnest(tokens) t WHERE clause > 0) _ (word);
     END IF;
     weights := ARRAY(
-        SELECT CASE WHEN clause > 0 THEN coalesce((idfs -> picsearch._longest(words))::integer, 1) ELSE 0 END
-        FROM unnest(tokens));
+        SELECT CASE WHEN row_number() OVER (ORDER BY idf DESC, place) <= picsearch._most_scored_words()
+                    THEN idf ELSE 0 END
+        FROM generate_subscripts(tokens, 1) place, LATERAL (SELECT CASE WHEN (tokens[place]).clause > 0
+            THEN coalesce((idfs -> picsearch._longest((tokens[place]).words))::integer, 1) ELSE 0 END) _ (idf)
+        ORDER BY place);
     q.total := (SELECT greatest(sum(weight), 1) FROM unnest(weights) weight);
     q.forms := ARRAY(SELECT (place, lexeme, weight * coalesce(weights[place], 1))::picsearch.form
                      FROM unnest(q.forms) WHERE place = 0 OR weights[place] > 0);
@@ -181,7 +195,7 @@ BEGIN
     FOREACH token IN ARRAY q.tokens LOOP
         q.total := q.total + (token.kind = 'word')::integer;
     END LOOP;
-    IF q.total <> cardinality(q.clauses) OR q.total = 0 THEN
+    IF q.total <> cardinality(q.clauses) OR q.total NOT BETWEEN 1 AND picsearch._most_scored_words() THEN
         q := picsearch._weighed(q);
     END IF;
     q.match := picsearch._match(q, q.clauses);

@@ -1,70 +1,78 @@
 -- The best matches of a parsed query, found without scoring them all where that can be.
 
--- The word whose postings are worth reading in order, and the most points that the other word can add. There is none
--- in a query of more words, or with a rare one: few pictures match it, and the index of documents finds those sooner.
-CREATE OR REPLACE FUNCTION picsearch._leader(q picsearch.query, OUT leader integer, OUT rest bigint)
+-- How many words of a query score, if their postings are worth reading in order. They are not if it has many words,
+-- or needs a rare one: few pictures match it then, and the index of documents finds those sooner.
+CREATE OR REPLACE FUNCTION picsearch._walked_words(q picsearch.query) RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     tokens CONSTANT picsearch.token[] := q.tokens;
+    forms CONSTANT picsearch.form[] := q.forms;
     places integer[] := '{}';
-    counts integer[];
+    needed integer;
 BEGIN
     FOR place IN 1..cardinality(tokens) LOOP
         CONTINUE WHEN ((tokens[place]).clause > 0) IS NOT TRUE;
         places := places || place;
     END LOOP;
-    IF cardinality(places) < 2 THEN
-        leader := coalesce(places[1], 0);
-        rest := 0;
-    ELSIF cardinality(places) = 2 THEN
-        SELECT (array_agg(place ORDER BY pictures, place))[1], (array_agg(best ORDER BY pictures, place))[2]
-        INTO leader, rest FROM (
-            SELECT place, sum(picsearch._frequency(f.lexeme)) AS pictures, max(-weight * (
-                SELECT rank FROM picsearch.postings p WHERE p.lexeme = f.lexeme ORDER BY rank LIMIT 1)) AS best
-            FROM unnest(q.forms) f WHERE place > 0 GROUP BY place) words
-        HAVING min(pictures) >= picsearch._few_to_score() AND count(best) = 2;
+    IF cardinality(places) > picsearch._most_walked_words() THEN
+        RETURN NULL;
+    ELSIF cardinality(q.clauses) > 1 THEN
+        FOREACH needed IN ARRAY places LOOP
+            CONTINUE WHEN EXISTS (
+                SELECT FROM unnest(forms) WHERE place = needed AND picsearch._frequency(lexeme) >= picsearch._common());
+            RETURN NULL;
+        END LOOP;
     END IF;
+    RETURN greatest(cardinality(places), 1);
 END $$;
 
--- Reads the leader's postings in order of the best score that their picture can have, until enough pictures score at
--- least as well as any that is unread. Null if that would take too long, or if the postings end first.
+-- Fagin's threshold algorithm. Each word's postings are read in order, and their pictures scored. No unread picture
+-- beats the sum of the last postings read, and one that ties has a later key. So reading stops when enough pictures
+-- come before that edge. Null if that would take too long, or if the postings end first.
 CREATE OR REPLACE FUNCTION picsearch._best_by_postings(
     q picsearch.query, predicate picsearch.predicate, passing_ids integer[], after picsearch.ranked, wanted integer)
 RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    lead CONSTANT record := picsearch._leader(q);
+    words CONSTANT integer := picsearch._walked_words(q);
     done integer := 0;
-    depth integer := ceil(wanted * picsearch._postings_per_hit(CASE lead.rest WHEN 0 THEN 'one word' ELSE 'two' END));
+    depth integer := ceil(wanted * picsearch._postings_per_hit(CASE words WHEN 1 THEN 'one word' ELSE 'several' END));
     ids integer[];
     edge picsearch.ranked;
+    whole_edge picsearch.ranked;
     scored picsearch.ranked[];
     best picsearch.ranked[];
 BEGIN
-    WHILE lead.leader IS NOT NULL AND depth <= wanted * picsearch._postings_per_hit('most') LOOP
-        SELECT array_agg(picture), (array_agg(bound))[depth - done], (array_agg(key))[depth - done]
-        INTO ids, edge.score, edge.key FROM (
-            SELECT posting.* FROM unnest(q.forms) f, LATERAL (
-                SELECT p.picture, p.key, bound FROM picsearch.postings p, picsearch._score_of(
-                    -p.rank * f.weight * CASE f.place WHEN 0 THEN q.total::bigint ELSE 1 END
-                    + CASE f.place WHEN 0 THEN 0 ELSE lead.rest END, q) _ (bound)
-                -- With one word, a picture's best bound is its score, so those before the cursor need no look.
-                WHERE p.lexeme = f.lexeme AND (lead.rest > 0 OR picsearch._is_after(bound, p.key, after))
+    WHILE depth * words <= wanted * picsearch._postings_per_hit('most') LOOP
+        SELECT array_agg(picture) FILTER (WHERE n > done AND n <= depth),
+               picsearch._score_of((sum(points) FILTER (WHERE n = depth AND place > 0))::bigint, q),
+               max(key) FILTER (WHERE n = depth AND place > 0),
+               picsearch._score_of(max(points) FILTER (WHERE n = depth AND place = 0), q),
+               max(key) FILTER (WHERE n = depth AND place = 0)
+        INTO ids, edge.score, edge.key, whole_edge.score, whole_edge.key FROM (
+            SELECT f.place, posting.*, row_number() OVER (PARTITION BY f.place ORDER BY points DESC, key) AS n
+            FROM unnest(q.forms) f, LATERAL (
+                SELECT p.picture, p.key, points FROM picsearch.postings p,
+                    LATERAL (SELECT -p.rank::bigint * f.weight * CASE f.place WHEN 0 THEN q.total ELSE 1 END) _ (points)
+                -- With one word, a picture's best posting is its score, so those before the cursor need no look.
+                WHERE p.lexeme = f.lexeme
+                    AND (words > 1 OR picsearch._is_after(picsearch._score_of(points, q), p.key, after))
                     AND (predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(p.picture, predicate, passing_ids)))
-                ORDER BY p.rank, p.key LIMIT depth) posting
-            WHERE f.place IN (0, lead.leader) ORDER BY bound DESC, key OFFSET done LIMIT depth - done) round;
-        EXIT WHEN (edge.score > picsearch._score_of(lead.rest, q)) IS NOT TRUE;  -- what the other word alone can score
+                ORDER BY p.rank, p.key LIMIT depth) posting) round;
+        EXIT WHEN edge.key IS NULL AND whole_edge.key IS NULL;
 
         scored := scored || picsearch._ranked_matches(q, ids);
         best := ARRAY(
             SELECT DISTINCT ON (r.score, r.key) r FROM unnest(scored) r
-            WHERE picsearch._is_after(r.score, r.key, after) AND NOT picsearch._is_after(r.score, r.key, edge)
+            WHERE picsearch._is_after(r.score, r.key, after)
+                AND (edge.key IS NULL OR NOT picsearch._is_after(r.score, r.key, edge))
+                AND (whole_edge.key IS NULL OR NOT picsearch._is_after(r.score, r.key, whole_edge))
             ORDER BY r.score DESC, r.key LIMIT wanted);
         IF cardinality(best) = wanted THEN
             RETURN best;
         END IF;
-        EXIT WHEN best = '{}';
+        EXIT WHEN cardinality(scored) * picsearch._postings_per_hit('most') < depth * words;  -- matches are sparse
         done := depth;
-        depth := ceil(done * picsearch._postings_per_hit('one word') * wanted / cardinality(best));
+        depth := done * CASE WHEN 2 * cardinality(best) > wanted THEN 2 ELSE 4 END;
     END LOOP;
     RETURN NULL;
 END $$;

@@ -59,8 +59,10 @@ DECLARE
     terms integer[];
     bound integer;
 BEGIN
-    -- A short prefix has so many links that reading the few pictures that pass is quicker.
-    IF passing_ids IS NOT NULL AND length(prefix) < picsearch._letters('half') THEN
+    IF predicate IS NOT NULL AND length(prefix) < picsearch._letters('half') THEN  -- it has more links than pictures
+        passing_ids := coalesce(passing_ids, picsearch._all_passing(predicate));
+    END IF;
+    IF cardinality(passing_ids) <= picsearch._few_to_score() THEN
         RETURN QUERY SELECT * FROM picsearch._tags_among(passing_ids) t
         WHERE picsearch._starts(t.folded, picsearch._words(t.folded), prefix, (SELECT picsearch._words(prefix)))
         LIMIT wanted;

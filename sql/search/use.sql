@@ -18,32 +18,31 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._with_use(q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
 RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    forms CONSTANT picsearch.form[] := q.forms;
     tokens picsearch.token[] := q.tokens;
     token picsearch.token;
-    head record;
     use record;
 BEGIN
     IF cardinality(tokens) > picsearch._most_widened_tokens() THEN
         RETURN q;
     END IF;
-    FOR head IN
-        SELECT f.place, max(first.pictures) AS pictures, -min(first.rank) AS impact FROM unnest(q.forms) f, LATERAL (
-            SELECT count(*) AS pictures, min(rank) AS rank FROM (
-                SELECT rank FROM picsearch.postings WHERE lexeme = f.lexeme ORDER BY rank LIMIT picsearch._rare() + 1) p
-        ) first
-        WHERE f.place > 0 GROUP BY f.place
-    LOOP
-        token := tokens[head.place];
-        IF predicate IS NULL AND head.pictures > picsearch._rare() AND token.words NOT LIKE '% %' THEN
-            token.pictures := head.pictures;
-            token.is_tag := head.impact >= picsearch._impact('inside a tag') - picsearch._most_tag_penalty();
-        ELSE
+    FOR n IN 1..cardinality(tokens) LOOP
+        token := tokens[n];
+        CONTINUE WHEN (token.clause > 0) IS NOT TRUE;
+        IF predicate IS NULL AND token.words NOT LIKE '% %' THEN
+            SELECT count(*), -min(rank) >= picsearch._impact('inside a tag') - picsearch._most_tag_penalty()
+            INTO token.pictures, token.is_tag FROM unnest(forms) f, LATERAL (
+                SELECT rank FROM picsearch.postings WHERE lexeme = f.lexeme
+                ORDER BY rank LIMIT picsearch._rare() + 1) head
+            WHERE f.place = n;
+        END IF;
+        IF (token.pictures > picsearch._rare()) IS NOT TRUE THEN
             use := picsearch._use_of(token.pattern, predicate, passing_ids);
             token.pictures := use.pictures;
             token.is_tag := use.tagged > 0
                 OR use.pictures = 0 AND picsearch._in_use(picsearch._hyponyms(token.words), predicate, passing_ids);
         END IF;
-        tokens[head.place] := token;
+        tokens[n] := token;
     END LOOP;
     q.tokens := tokens;
     RETURN q;

@@ -30,15 +30,16 @@ $$;
 CREATE OR REPLACE FUNCTION picsearch._least_score(kind text) RETURNS double precision
 LANGUAGE sql IMMUTABLE AS $$ SELECT CASE kind WHEN 'literal' THEN 0.5 WHEN 'widened' THEN 0.25 END::double precision $$;
 
--- With these, a query is parsed in milliseconds.
+-- Within these, no query costs much more than reading every picture's text once.
 CREATE OR REPLACE FUNCTION picsearch._max_query_length() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 2000';
 CREATE OR REPLACE FUNCTION picsearch._max_query_words() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 100';
+CREATE OR REPLACE FUNCTION picsearch._max_prefixes() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 10';
 
 -- A tsvector's own limits: its last position, and its size with some room to spare.
 CREATE OR REPLACE FUNCTION picsearch._max_position() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 16383';
 CREATE OR REPLACE FUNCTION picsearch._max_document_bytes() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 1000000';
 
--- The completions of a prefix that count in its score. The others match too, and come last.
+-- The completions that count in a query's score. The others match too, and come last.
 CREATE OR REPLACE FUNCTION picsearch._scored_completions() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 30';
 
 -- Up to this many pictures are scored one by one sooner than an index leads to the best of them.
@@ -53,11 +54,17 @@ CREATE OR REPLACE FUNCTION picsearch._narrow() RETURNS integer LANGUAGE sql IMMU
 -- The pictures that are looked at to judge a word, or to choose among corrections and completions.
 CREATE OR REPLACE FUNCTION picsearch._word_sample() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 100';
 
--- Postings that are read for each hit wanted: at first for one word or two, and at most before all matches are scored.
+-- Postings that are read for each hit wanted: at first, for each word, and at most before all matches are scored.
 CREATE OR REPLACE FUNCTION picsearch._postings_per_hit(query text) RETURNS real
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE query WHEN 'one word' THEN 1.25 WHEN 'two' THEN 5 WHEN 'most' THEN 60 END::real
+    SELECT CASE query WHEN 'one word' THEN 1.25 WHEN 'several' THEN 3 WHEN 'most' THEN 100 END::real
 $$;
+
+-- With more words than this, the sum of their last postings falls too slowly.
+CREATE OR REPLACE FUNCTION picsearch._most_walked_words() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 4';
+
+-- Of a longer query, only so many words score, the rarest. So scoring a picture costs less than reading its text.
+CREATE OR REPLACE FUNCTION picsearch._most_scored_words() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 12';
 
 -- A search lists the pictures that pass if they are at most this share of all. More are tested as they come up.
 CREATE OR REPLACE FUNCTION picsearch._listed_share() RETURNS real LANGUAGE sql IMMUTABLE AS 'SELECT 0.02::real';
