@@ -10,7 +10,8 @@ from pathlib import Path
 
 import click
 
-from picsearch.cli import collection, counting, db, finding, keywords, runs, showing  # noqa: F401  # each adds its commands
+# Each of these adds its commands.
+from picsearch.cli import collection, counting, db, finding, keywords, language, runs, showing  # noqa: F401
 from picsearch.cli.commands import Exit, root
 from picsearch.cli.printing import warn
 from picsearch.errors import Busy, Error, InputError

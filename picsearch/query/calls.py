@@ -12,6 +12,7 @@ from picsearch.query import (
     encoding,
     expansion,
     keywords,
+    language,
     pictures,
     runs,
     searching,
@@ -57,6 +58,10 @@ class Calls:
     count = Call(counting.count)
     facets = Call(counting.facets)
     did_you_mean = Call(keywords.did_you_mean)
+
+    configure = Call(language.configure)
+    add_synonyms = Call(language.add_synonyms)
+    remove_synonyms = Call(language.remove_synonyms)
 
     status = Call(runs.status)
     rollback = Call(runs.rollback)

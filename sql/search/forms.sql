@@ -90,7 +90,8 @@ $$;
 CREATE OR REPLACE FUNCTION picsearch._longest(words text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    RETURN (SELECT picsearch._lexeme(word) FROM string_to_table(words, ' ') word ORDER BY length(word) DESC, word LIMIT 1);
+    RETURN (SELECT picsearch._lexeme(word) FROM string_to_table(words, ' ') word
+            ORDER BY length(word) DESC, word LIMIT 1);
 END $$;
 
 -- Whether a stored word and another can be the halves of a compound.

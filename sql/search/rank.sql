@@ -56,7 +56,8 @@ BEGIN
                 -- With one word, a picture's best posting is its score, so those before the cursor need no look.
                 WHERE p.lexeme = f.lexeme
                     AND (words > 1 OR picsearch._is_after(picsearch._score_of(points, q), p.key, after))
-                    AND (predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(p.picture, predicate, passing_ids)))
+                    AND (predicate IS NULL
+                         OR EXISTS (SELECT FROM picsearch._passing(p.picture, predicate, passing_ids)))
                 ORDER BY p.rank, p.key LIMIT depth) posting) round;
         EXIT WHEN edge.key IS NULL AND whole_edge.key IS NULL;
 
