@@ -3,13 +3,16 @@
 The model is a logistic regression, and SQL's _chance applies it.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from scipy.special import expit
 
 from picsearch.blocks import Mapper
 from picsearch.graph import expansion
+from picsearch.graph.lists import blocks
 from picsearch.graph.votes import Voters, votes
 
 FAINT = 0.01  # evidence that counts as none. It is added to all evidence, so that votes can count alone
@@ -17,6 +20,11 @@ PRIOR = np.array([2.2, 1.7, -0.4, 4])  # usual coefficients, which a small colle
 PRIOR_WEIGHT = 5  # about as many hidden links
 HIDDEN_SHARE = 0.2  # of the pictures
 BOUNDS = [(None, None), (1, None), (None, 0), (0, None)]  # evidence and votes count for a picture, other tags against
+# People leave out most of the tags that a picture deserves, so a hit is measured against a picture that has the word.
+TYPICAL_SHARE = 2 / 3  # of that picture's chance
+LEAST_CHANCE = 0.08  # for the words that their tags hardly predict
+RARE = 250  # pictures: the matches of such a keyword soon run out, even under a wide filter
+ROUNDING = 1e-4  # more than SQL's chance and ours can differ by
 # These bound the trial's time, whatever the size of the collection.
 PICTURES = 50_000
 HIDDEN = 5000
@@ -42,10 +50,45 @@ def fit(links: csr_array, voters: Voters, run: Mapper = map) -> np.ndarray:
     return _logistic(inputs, has, 1 / (known.sum(axis=0)[keywords][columns] + expansion.RIDGE))
 
 
-def typical(model: np.ndarray, links: csr_array, regressions: expansion.Regressions) -> np.ndarray:
-    """The chance that the other tags give a typical picture that does have each keyword."""
+def cutoffs(model: np.ndarray, links: csr_array, typical: np.ndarray) -> np.ndarray:
+    """The least chance of a hit for each keyword, given the typical evidence of the pictures that have it."""
     others = (np.diff(links.indptr) - 1) @ links / np.maximum(links.sum(axis=0), 1)
-    return expit(_inputs(regressions.typical, others, np.zeros_like(others)) @ model)
+    return np.maximum(TYPICAL_SHARE * expit(_inputs(typical, others, np.zeros_like(others)) @ model), LEAST_CHANCE)
+
+
+def rare(links: csr_array) -> np.ndarray:
+    """Which keywords have their hits stored. One that a single picture has never has any."""
+    counts = links.sum(axis=0)
+    return (counts > 1) & (counts <= RARE)
+
+
+def hits(
+    model: np.ndarray, links: csr_array, weights: csr_array, shares: csr_array, least: np.ndarray, run: Mapper = map
+) -> csr_array:
+    """For each rare keyword, the chances of the pictures that lack it and reach its cutoff."""
+    wanted = rare(links)[:, None]
+    weights, shares = (csr_array(matrix * wanted) for matrix in (weights, shares))
+    weights.eliminate_zeros()
+    task = partial(_hits, model, links.T.tocsr(), np.diff(links.indptr), weights, shares, least)
+    return vstack(list(run(task, blocks(len(least)))), "csr")
+
+
+def _hits(
+    model: np.ndarray,
+    owners: csr_array,
+    sizes: np.ndarray,
+    weights: csr_array,
+    shares: csr_array,
+    least: np.ndarray,
+    block: tuple[int, int],
+) -> csr_array:
+    rows = slice(*block)
+    pairs = (weights[rows] @ owners + 1j * shares[rows]).tocoo()  # complex, to hold two numbers in one sparse matrix
+    size, share = sizes[pairs.col], pairs.data.imag
+    chances = np.where(size > 0, expit(_inputs(pairs.data.real, size, share) @ model), share)
+    kept = chances >= least[rows][pairs.row] - ROUNDING
+    found = csr_array((chances[kept], (pairs.row[kept], pairs.col[kept])), pairs.shape)
+    return found - found * owners[rows]
 
 
 def _inputs(evidence: np.ndarray, sizes: np.ndarray, shares: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ A_PICTURE = 10  # the most expansions that a tag has for each of its pictures: m
 RIDGE = 10  # pictures added to a tag's count, so that a rare tag must be seen with the keyword more than once
 RIDGE_SHARE = 0.1  # of the pictures, at most: in a small collection, a few pictures are much evidence
 ALONE = 0.95  # pictures taken off a tag's count: a tag that one picture has says next to nothing of another
+LEAST_WEIGHT = 0.005  # a lighter tag changes no hit, and has many times the keyword's pictures to read
 SWEEPS = 10  # of coordinate descent; more change no ranking
 EVERYWHERE = 0.75  # of the pictures: a tag on more says nothing
 TOO_FEW = 40  # pictures, to tell that a tag is everywhere
@@ -48,6 +49,7 @@ def by_tags(links: csr_array, run: Mapper = map) -> Regressions:
         return csr_array((values, tags.copy(), starts), cosines.shape)
 
     units = scales[tags] * np.repeat(lengths, np.diff(starts))
+    weights *= weights * units >= np.repeat(LEAST_WEIGHT * scales * lengths, np.diff(starts))
     typical = matrix(weights * cosines.data).sum(axis=1) * lengths / scales / counts
     return Regressions(matrix(cosines.data * units), matrix(weights * units), typical)
 

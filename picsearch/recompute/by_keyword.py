@@ -19,19 +19,17 @@ LOOKALIKES = 1000  # a tag: the most pictures that a search finds by expansion
 
 
 def by_keyword(job: Job, graph: Graph, looks: Looks) -> None:
-    """Store what each tag leads to by tags and, if there are pixels, by look, and how far that can be trusted."""
+    """Store what each tag leads to by tags and, if there are pixels, by look."""
+    voters = Voters(looks.neighbours, looks.distances, BITS / 2)
     with job.stage("expansions"):
-        by_tags = expansion.by_tags(graph.links, job.map)
-        voters = Voters(looks.neighbours, looks.distances, BITS / 2)
-        model = chances.fit(graph.links, voters, job.map)
-        job.statistics["expansion"] = model.tolist()
-        _store_regressions(job, graph, by_tags, chances.typical(model, graph.links, by_tags))
+        by_tags, shares = expansion.by_tags(graph.links, job.map), lookalikes(graph.links, voters, job.map)
+        _store_regressions(job, graph, by_tags, voters, shares)
     if not looks.projections:
         return
     with job.stage("expansions by look"):
         by_look = expansion.by_look(graph.links, looks.neighbours, job.map)
         _store(job, graph, "look", graph.by_term(by_look))
-        _store(job, graph, "lookalikes", _in_order(graph, lookalikes(graph.links, voters, job.map)))
+        _store(job, graph, "lookalikes", _in_order(graph, shares))
     with job.stage("classes"):
         _store_classes(job, graph, looks, by_tags.alone + by_look)
 
@@ -47,10 +45,23 @@ def _in_order(graph: Graph, votes: csr_array) -> csr_array:
     return csr_array((votes.data[order], graph.ids[votes.indices[order]], starts), shape=shape)
 
 
-def _store_regressions(job: Job, graph: Graph, by_tags: expansion.Regressions, typical: np.ndarray) -> None:
+def _store_regressions(
+    job: Job, graph: Graph, by_tags: expansion.Regressions, voters: Voters, shares: csr_array
+) -> None:
+    """Each tag's predictors and cutoff, the model that turns evidence into chances, and a rare tag's hits."""
+    model = chances.fit(graph.links, voters, job.map)
+    job.statistics["expansion"] = model.tolist()
+    cutoffs = chances.cutoffs(model, graph.links, by_tags.typical)
+    hits = chances.hits(model, graph.links, by_tags.weights, shares, cutoffs, job.map)
+    stored = zip(arrays(graph.ids[hits.indices], hits.indptr), chances.rare(graph.links), strict=True)
     scores = graph.by_term(by_tags.alone)
     weights = graph.by_term(by_tags.alone + by_tags.weights).data - scores.data  # so that zeros keep their places
-    _store(job, graph, "tags", scores, weights=("bytea", arrays(weights, scores.indptr)), typical=("float4", typical))
+    _store(
+        *(job, graph, "tags", scores),
+        weights=("bytea", arrays(weights, scores.indptr)),
+        cutoff=("float4", cutoffs),
+        hits=("bytea", (ids if rare else None for ids, rare in stored)),
+    )
 
 
 def _store(job: Job, graph: Graph, source: str, scores: csr_array, **more: tuple[str, Iterable]) -> None:

@@ -6,31 +6,38 @@ CREATE OR REPLACE FUNCTION picsearch._expansions(
 RETURNS picsearch.expansion[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     live CONSTANT integer := picsearch._live();
+    place integer := 0;
     keyword picsearch.keyword;
+    query tsquery;
+    hyponyms integer[];
     word text;
     best text;
-    blank picsearch.expansion;
+    own picsearch.expansion[];
     expansions picsearch.expansion[];
 BEGIN
     FOREACH keyword IN ARRAY keywords LOOP
-        blank.place := coalesce(blank.place, 0) + 1;
-        blank.query := CASE WHEN cardinality(keywords) > 1 THEN keyword.query END;
-        blank.hyponyms := ARRAY(SELECT DISTINCT unnest(picsearch._hyponyms(w)) FROM unnest(keyword.words) w ORDER BY 1);
-        expansions := expansions || blank;
+        place := place + 1;
+        query := CASE WHEN cardinality(keywords) > 1 THEN keyword.query END;
+        hyponyms := ARRAY(SELECT DISTINCT unnest(picsearch._hyponyms(w)) FROM unnest(keyword.words) w ORDER BY 1);
+        own := '{}';
         FOREACH word IN ARRAY keyword.words LOOP
             best := picsearch._best_tag(word, predicate, passing_ids);
-            expansions := expansions || ARRAY(
-                SELECT (blank.place, blank.query, blank.hyponyms, e.terms, e.weights, look.ids, look.scores,
-                        CASE WHEN cut THEN picsearch._least_chance(e.typical) ELSE 0 END, l.pictures
-                       )::picsearch.expansion
+            own := own || ARRAY(
+                SELECT (place, query, hyponyms, e.terms, e.weights, look.ids, look.scores,
+                        CASE WHEN cut THEN coalesce(tags.cutoff, picsearch._least_chance()) ELSE 0 END, l.pictures,
+                        CASE WHEN cut THEN tags.hits END)::picsearch.expansion
                 FROM picsearch.tag_lists l CROSS JOIN picsearch._predictors(live, best) e
+                LEFT JOIN picsearch.expansions tags ON (tags.run, tags.tag, tags.source) = (live, best, 'tags')
                 LEFT JOIN picsearch.expansions look ON (look.run, look.tag, look.source) = (live, best, 'lookalikes')
-                WHERE (l.run, l.tag) = (live, best) AND (l.pictures > 1 OR NOT cut)  -- one picture is no evidence
-                UNION ALL
-                SELECT (blank.place, blank.query, blank.hyponyms, ARRAY[term], ARRAY[picsearch._hypernym_weight()],
-                        NULL, NULL, 0, 0)::picsearch.expansion
-                FROM picsearch._hypernyms(word), unnest(terms) term WHERE NOT cut);
+                WHERE (l.run, l.tag) = (live, best) AND (l.pictures > 1 OR NOT cut));  -- one picture is no evidence
+            CONTINUE WHEN cut;
+            own := own || ARRAY(
+                SELECT (place, query, hyponyms, ARRAY[term], ARRAY[picsearch._hypernym_weight()], NULL, NULL, 0, 0, NULL
+                       )::picsearch.expansion
+                FROM picsearch._hypernyms(word), unnest(terms) term);
         END LOOP;
+        expansions := expansions || coalesce(nullif(own, '{}'), ARRAY[
+            (place, query, hyponyms, NULL, NULL, NULL, NULL, 1, 0, '{}')::picsearch.expansion]);
     END LOOP;
     RETURN expansions;
 END $$;
@@ -80,7 +87,7 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._with_leads(page picsearch.ranked[], expansions picsearch.expansion[])
 RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    leads CONSTANT integer[] := ARRAY(SELECT unnest(hyponyms) FROM unnest(expansions) WHERE cutoff IS NULL) || ARRAY(
+    leads CONSTANT integer[] := ARRAY(SELECT unnest(hyponyms) FROM unnest(expansions)) || ARRAY(
         SELECT term FROM unnest(expansions) e, unnest(e.terms, e.weights) _ (term, weight) ORDER BY weight DESC, term);
 BEGIN
     RETURN ARRAY(

@@ -22,9 +22,9 @@ END $$;
 
 -- The terms that predict a folded tag in a run, sorted, with their weights. One row, of nulls if there are none.
 CREATE OR REPLACE FUNCTION picsearch._predictors(live integer, keyword text)
-RETURNS TABLE (terms integer[], weights double precision[], typical real) LANGUAGE sql STABLE AS $$
-    SELECT array_agg(term), array_agg(weight), max(typical) FROM (
-        SELECT unnest(ids) AS term, unnest(coalesce(weights, scores))::double precision AS weight, typical
+RETURNS TABLE (terms integer[], weights double precision[]) LANGUAGE sql STABLE AS $$
+    SELECT array_agg(term), array_agg(weight) FROM (
+        SELECT unnest(ids) AS term, unnest(coalesce(weights, scores))::double precision AS weight
         FROM picsearch.expansions WHERE (run, tag, source) = (live, keyword, 'tags') ORDER BY term) stored
     WHERE weight > 0
 $$;

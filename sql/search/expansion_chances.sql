@@ -46,6 +46,7 @@ BEGIN
 END $$;
 
 -- The pictures that are worth scoring, from the `lead` keyword's expansions. They never depend on the page.
+-- The run's hits serve while few pictures have changed. With several keywords, some that have this one come too.
 CREATE OR REPLACE FUNCTION picsearch._expansion_candidates(
     lead picsearch.expansion[], model double precision[], unwanted tsquery, predicate picsearch.predicate,
     passing_ids integer[])
@@ -54,16 +55,24 @@ DECLARE
     literal CONSTANT tsquery := lead[1].query;
     depth CONSTANT integer := picsearch._expansion_depth(alone => literal IS NULL);
     budget CONSTANT integer := (SELECT max(picsearch._expansion_budget(depth, pictures, cutoff > 0)) FROM unnest(lead));
+    few CONSTANT integer := budget / picsearch._postings_a_picture();
+    changed CONSTANT integer[] := ARRAY(SELECT picture FROM picsearch.changes WHERE run IS NULL LIMIT few + 1);
+    ids integer[];
 BEGIN
-    IF cardinality(passing_ids) * picsearch._postings_a_picture() < budget THEN
-        RETURN ARRAY(
-            SELECT id FROM unnest(passing_ids) id WHERE NOT EXISTS (SELECT FROM picsearch._having(id, unwanted)));
-    ELSIF literal IS NULL THEN
-        RETURN picsearch._likeliest(lead, model, budget, unwanted, predicate, passing_ids, depth);
+    IF cardinality(changed) <= few AND NOT EXISTS (SELECT FROM unnest(lead) WHERE hits IS NULL) THEN
+        ids := changed || ARRAY(SELECT unnest(hits) FROM unnest(lead));
+    ELSIF cardinality(passing_ids) <= few THEN
+        ids := passing_ids;
+    ELSE
+        ids := picsearch._likeliest(
+            lead, model, budget, coalesce(unwanted || literal, unwanted), predicate, passing_ids, depth);
     END IF;
-    RETURN picsearch._likeliest(lead, model, budget, unwanted || literal, predicate, passing_ids, depth)
-        || ARRAY(SELECT picture FROM picsearch._containing(literal, predicate, passing_ids)
-                 WHERE NOT lexemes @@ unwanted LIMIT depth);
+    RETURN ARRAY(
+        SELECT id FROM unnest(ids) id WHERE EXISTS (SELECT FROM picsearch._passing(id, predicate, passing_ids))
+            AND NOT EXISTS (SELECT FROM picsearch._having(id, unwanted))
+        UNION ALL
+        (SELECT picture FROM picsearch._containing(literal, predicate, passing_ids)
+         WHERE literal IS NOT NULL AND NOT lexemes @@ unwanted LIMIT depth));
 END $$;
 
 -- The pictures that lack some keywords but are likely enough to deserve each, scored by the least of their chances.

@@ -50,5 +50,6 @@ CREATE TYPE picsearch.expansion AS (
     lookalikes integer[],  -- pictures that look as if they had it, with its share of their votes
     votes real[],
     cutoff double precision,  -- the least chance that counts
-    pictures integer  -- that had the tag at the last recompute
+    pictures integer,  -- that had the tag at the last recompute
+    hits integer[]  -- the pictures that reached the cutoff then, if the run stored them
 );

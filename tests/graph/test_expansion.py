@@ -67,7 +67,8 @@ def test_hiding_links_finds_the_chance_of_a_keyword_and_whether_size_matters():
     no_look = Voters(*np.zeros((2, 4000, 0), np.int32), 256)
     links = planted(size_matters=False)
     model = chances.fit(links, no_look)
-    assert chances.typical(model, links, expansion.by_tags(links))[1:20:2].mean() == pytest.approx(0.5, abs=0.12)
+    typical = chances.cutoffs(model, links, expansion.by_tags(links).typical) / chances.TYPICAL_SHARE
+    assert typical[1:20:2].mean() == pytest.approx(0.5, abs=0.12)
     assert chances.fit(planted(size_matters=True), no_look)[2] < model[2] - 0.2
 
 

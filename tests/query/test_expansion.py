@@ -65,16 +65,18 @@ def test_a_name_that_one_picture_has_gives_one_hit(ps):
     assert len(ps.search("ottilie", cutoff=None)) == 20
 
 
-def test_related_pictures_end_where_they_stop_being_about_the_query(ps):
+@pytest.mark.parametrize("new", [1, 240])  # beside the stored hits, and too many for that
+def test_related_pictures_end_where_they_stop_being_about_the_query(ps, new):
     menu = {"cake;icing;food": 30, "icing;food": 10, "cake;food;table": 5, "soup;food;table": 60, "car": 100}
     ps.add(Picture(f"{tags}-{n}", tags.split(";")) for tags, count in menu.items() for n in range(count))
     ps.recompute()
-    ps.add([Picture("new", ["icing", "food"])])
+    ps.add(Picture(f"new-{n}", ["icing", "food"]) for n in range(new))
 
     def found(**options):
-        return {key.partition("-")[0] for key in keys(ps.search("cake", limit=300, **options))}
+        return {key.partition("-")[0] for key in keys(ps.search("cake", limit=500, **options))}
 
     assert found() == {"cake;icing;food", "cake;food;table", "icing;food", "new"}
+    assert len(ps.search("cake", limit=500)) == 45 + new
     assert found(cutoff=None) - found() == {"soup;food;table"}
 
 
@@ -270,7 +272,7 @@ def test_expanded_search_against_its_definition(ps, teach, sql):
     words = st.sampled_from([*WORDS, "insect", "deer"])
     [((a, b, c, _),)] = sql("SELECT statistics -> 'expansion' FROM picsearch.run_log")
     stored = sql(
-        "SELECT tag, typical, name, weight FROM picsearch.expansions, unnest(ids, weights) _ (id, weight) "
+        "SELECT tag, cutoff, name, weight FROM picsearch.expansions, unnest(ids, weights) _ (id, weight) "
         "JOIN picsearch.terms USING (id)"
     )
 
@@ -279,7 +281,7 @@ def test_expanded_search_against_its_definition(ps, teach, sql):
         hypernyms = [0.02 for above in own if word in UNDER.get(above, ()) and cutoff is None]
         evidence = max([sum(weight for *_, weight in rows), *hypernyms])
         value = evidence and expit(a + b * np.log(evidence + 0.01) + c * np.log(len(own)))
-        return value if cutoff is None or not rows or value >= max(0.08, rows[0][1] * 2 / 3) else 0
+        return value if cutoff is None or not rows or value >= rows[0][1] else 0
 
     @settings(max_examples=60)
     @given(

@@ -1,6 +1,7 @@
-ALTER TABLE picsearch.expansions ADD weights REAL[], ADD typical REAL;
+ALTER TABLE picsearch.expansions ADD weights REAL[], ADD cutoff REAL, ADD hits INTEGER[];
 COMMENT ON COLUMN picsearch.expansions.weights IS 'For tags, what each adds to the evidence for the tag';
-COMMENT ON COLUMN picsearch.expansions.typical IS 'For tags, the chance that they give a typical picture of the tag';
+COMMENT ON COLUMN picsearch.expansions.cutoff IS 'For tags, the least chance of a hit';
+COMMENT ON COLUMN picsearch.expansions.hits IS 'For a rare tag, the pictures that lacked it and reached the cutoff';
 
 -- The backfill files the tags anew.
 TRUNCATE picsearch.kinds;

@@ -51,10 +51,8 @@ CREATE OR REPLACE FUNCTION picsearch._faint() RETURNS double precision LANGUAGE 
 CREATE OR REPLACE FUNCTION picsearch._unfitted_model() RETURNS double precision[] LANGUAGE sql IMMUTABLE
 RETURN '{-0.2, 1.7, -1, 4}'::double precision[];
 
--- People leave out most of the tags that a picture deserves, so a hit is measured against a typical picture that does
--- have the word: it needs two thirds of that one's chance. The floor is for words that their tags hardly predict.
-CREATE OR REPLACE FUNCTION picsearch._least_chance(typical real) RETURNS double precision LANGUAGE sql IMMUTABLE
-RETURN greatest(typical * 2 / 3, 0.08);
+-- The least chance of a hit, where the run has fitted none. As in picsearch/graph/chances.py.
+CREATE OR REPLACE FUNCTION picsearch._least_chance() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.08;
 
 -- A chance is multiplied by this, so that every expansion scores below every match.
 CREATE OR REPLACE FUNCTION picsearch._expansion_scale() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 1 / 32.0;
@@ -71,7 +69,7 @@ CREATE OR REPLACE FUNCTION picsearch._expansion_budget(depth integer, pictures i
 LANGUAGE sql IMMUTABLE RETURN 30 * CASE WHEN cut THEN least(depth, 5 + 2 * pictures) ELSE depth END;
 
 -- Scoring a picture takes as long as reading this many postings.
-CREATE OR REPLACE FUNCTION picsearch._postings_a_picture() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 5;
+CREATE OR REPLACE FUNCTION picsearch._postings_a_picture() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 10;
 
 -- A candidate needs this share of the cutoff from the postings that were read, since the others may add to it.
 CREATE OR REPLACE FUNCTION picsearch._unread_margin() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.5;
