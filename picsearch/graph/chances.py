@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from picsearch.blocks import Mapper
 from picsearch.graph import expansion
@@ -26,7 +26,7 @@ LEAST_CHANCE = 0.08  # for the words that their tags hardly predict
 RARE = 250  # pictures: the matches of such a keyword soon run out, even under a wide filter
 ROUNDING = 1e-4  # more than SQL's chance and ours can differ by
 # These bound the trial's time, whatever the size of the collection.
-PICTURES = 50_000
+PICTURES = 30_000
 HIDDEN = 5000
 KEYWORDS = 500
 
@@ -84,6 +84,9 @@ def _hits(
 ) -> csr_array:
     rows = slice(*block)
     pairs = (weights[rows] @ owners + 1j * shares[rows]).tocoo()  # complex, to hold two numbers in one sparse matrix
+    enough = np.exp((logit(LEAST_CHANCE - ROUNDING) - model[0]) / model[1]) - FAINT  # with one tag, and no votes
+    pairs.data *= (pairs.data.real >= enough) | (pairs.data.imag > 0)
+    pairs.eliminate_zeros()
     size, share = sizes[pairs.col], pairs.data.imag
     chances = np.where(size > 0, expit(_inputs(pairs.data.real, size, share) @ model), share)
     kept = chances >= least[rows][pairs.row] - ROUNDING

@@ -142,7 +142,7 @@ def _regress(starts: np.ndarray, tags: np.ndarray, cosines: np.ndarray, block: t
             for one in range(count):
                 step = max(rests[one], np.float32(0)) - own[one]
                 own[one] += step
-                for other in range(count):
+                for other in range(count if step else 0):
                     rests[other] -= gram[one, other] * step
         for one in range(count):
             places[tags[first + one]] = -1

@@ -110,6 +110,8 @@ DECLARE
     has_hyponyms boolean;
     has_predictors boolean;
     lead picsearch.expansion[];
+    keyword picsearch.keyword;
+    any_keyword tsquery;
     page picsearch.ranked[] := '{}';
 BEGIN
     IF (SELECT sum(greatest(cardinality(words), 1)) FROM unnest(keywords)) <= picsearch._most_expanded_words() THEN
@@ -126,6 +128,12 @@ BEGIN
         page := picsearch._by_hyponyms(expansions, lead[1], unwanted, predicate, passing_ids, after, wanted);
     END IF;
     IF has_predictors AND cardinality(page) < wanted THEN
+        IF cardinality(keywords) > 1 THEN  -- a picture that lacks all of several words is not about them
+            FOREACH keyword IN ARRAY keywords LOOP
+                any_keyword := coalesce(any_keyword || keyword.query, keyword.query);
+            END LOOP;
+            unwanted := unwanted || !!any_keyword;
+        END IF;
         page := page || picsearch._page(picsearch._deserving(expansions, lead, unwanted, predicate, passing_ids),
                                         NULL, after, wanted - cardinality(page));
     END IF;
