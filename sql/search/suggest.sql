@@ -89,7 +89,9 @@ DECLARE
     prefix CONSTANT text := picsearch._words(parts[2]);
     match tsquery;
 BEGIN
-    IF (prefix NOT LIKE '% %' AND prefix <> '') IS NOT TRUE THEN
+    -- A short text with no * of its own is within the limits of a query.
+    IF (prefix NOT LIKE '% %' AND prefix <> '' AND normalize(query, NFKC) NOT LIKE '%*%'
+        AND length(normalize(query, NFKC)) < picsearch._max_query_words()) IS NOT TRUE THEN
         RETURN;
     END IF;
     match := (picsearch._parse(

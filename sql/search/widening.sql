@@ -7,7 +7,7 @@ DECLARE
     last CONSTANT picsearch.token := (q.tokens)[cardinality(q.tokens)];
     prefix CONSTANT text := split_part(last.words, ' ', -1);
 BEGIN
-    IF last.clause > 0 AND NOT (last.quoted OR last.starred)
+    IF last.clause > 0 AND NOT last.quoted AND normalize(q.typed, NFKC) NOT LIKE '%*%'
         AND NOT (last.is_tag AND (finds AND cardinality(q.tokens) = 1 OR last.pictures = 0))
         AND right(normalize(q.typed, NFKC), 1) = right(last.typed, 1)
         AND length(q.typed) < picsearch._max_query_length() AND EXISTS (

@@ -117,7 +117,7 @@ def test_every_option_of_a_call_is_an_option_of_its_command():
 )
 def test_python_psql_and_the_command_line_agree(on_sample, sample, sample_url, line, call, query):
     hits = call(sample)
-    expected = {"hits": [*map(asdict, hits)], "threshold": hits.threshold, "cursor": hits.cursor, "did_you_mean": None}
+    expected = {"hits": [*map(asdict, hits)], **vars(hits)}
     assert on_sample(line, "--json").json == expected
     assert [row.split()[0] for row in on_sample(line).out.splitlines()[1 : len(hits) + 1]] == [hit.key for hit in hits]
     psql = [shutil.which("psql") or Server().bin / "psql", "-XAtc", f"SELECT key, score FROM picsearch.{query}"]
