@@ -198,3 +198,11 @@ def test_the_largest_picture_is_found_by_all_its_parts(ps):
     for query in ("w14999", '"the end"', "x" * 250, "é" * 300):
         assert keys(ps.search(query, expand=False)) == ["text"]
     assert keys(ps.search("0" * 250, expand=False)) == ["tags"]
+
+
+@pytest.mark.parametrize(
+    ("query", "score"),
+    [("woman reading", 0.95), ("parrot", 0.85), ("parrots", 0.8045), ("reading", 0.66), ("parot", 0.425)],
+)
+def test_scores_are_as_documented(box, query, score):
+    assert box.search(query)[0].score == pytest.approx(score)

@@ -5,7 +5,7 @@
 CREATE OR REPLACE FUNCTION picsearch._impact(place text) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE place
-        WHEN 'most' THEN 500 WHEN 'whole title' THEN 900 WHEN 'whole tag' THEN 740 WHEN 'tag' THEN 700
+        WHEN 'most' THEN 1000 WHEN 'whole title' THEN 900 WHEN 'whole tag' THEN 740 WHEN 'tag' THEN 700
         WHEN 'folded tag' THEN 680 WHEN 'inside a tag' THEN 420 WHEN 'title' THEN 300 WHEN 'description' THEN 160
         WHEN 'parent' THEN 130 WHEN 'name' THEN 100
         WHEN 'also a tag' THEN 50 WHEN 'also title' THEN 60 WHEN 'also description' THEN 30 WHEN 'also name' THEN 10
@@ -57,7 +57,7 @@ CREATE OR REPLACE FUNCTION picsearch._word_sample() RETURNS integer LANGUAGE sql
 -- Postings that are read for each hit wanted: at first, for each word, and at most before all matches are scored.
 CREATE OR REPLACE FUNCTION picsearch._postings_per_hit(query text) RETURNS real
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE query WHEN 'one word' THEN 1.25 WHEN 'several' THEN 3 WHEN 'most' THEN 100 END::real
+    SELECT CASE query WHEN 'one word' THEN 1.25 WHEN 'several' THEN 3 WHEN 'most' THEN 50 END::real
 $$;
 
 -- With more words than this, the sum of their last postings falls too slowly.
