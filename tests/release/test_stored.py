@@ -80,6 +80,11 @@ def test_hierarchies_and_the_thesaurus_lead_on(ps):
     assert ps.expand("boat")
 
 
+def test_the_stored_run_expands(ps):
+    related = [hit for hit in ps.search("market", limit=100) if hit.reason == "expansion"]
+    assert related and all(set(hit.via) <= {each.tag for each in ps.expand("market", 50)} for hit in related)
+
+
 def test_similar_pictures_are_found(ps, folder):
     first, *_ = ps.similar("apple-1", by="tags")
     assert first.key.startswith("apple")
