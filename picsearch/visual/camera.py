@@ -16,6 +16,8 @@ class Shot(NamedTuple):
     captured: str
     """The digits of the date, the time and any fraction of a second. Empty if the camera had no clock."""
     unedited: bool
+    exposed: bool
+    """Whether it came through a lens. Screenshots and scans may have a time too."""
 
 
 def read_shot(image: Image.Image, width: int, height: int) -> Shot | None:
@@ -26,7 +28,7 @@ def read_shot(image: Image.Image, width: int, height: int) -> Shot | None:
         if captured or tags.get(Base.Model):
             stated = {tags.get(Base.ExifImageWidth), tags.get(Base.ExifImageHeight)} - {None, 0}
             unedited = stated <= {width, height} and not (captured and saved[:MINUTE] > captured[:MINUTE])
-            return Shot(captured and captured + _digits(tags.get(Base.SubsecTimeOriginal)), unedited)
+            return Shot(captured and captured + _digits(tags.get(Base.SubsecTimeOriginal)), unedited, Base.FNumber in tags)
     return None
 
 

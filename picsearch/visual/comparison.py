@@ -13,7 +13,7 @@ from picsearch.visual.matching import overlays
 from picsearch.visual.residue import residue
 from picsearch.visual.verdict import Verdict, judge
 
-PAN = 0.006  # of half a side: the least shift between frames of one size that shows a moved camera
+PAN = 0.005  # of half a side: the least shift between frames of one size that shows a moved camera
 LIKE_PAGES = 0.75  # the least likeness of two pages without a watermark
 SAME_SCALE = 0.006
 WORTH_A_SECOND_LOOK = 1.3  # times the side of the first
@@ -104,6 +104,8 @@ def nearest(glances: np.ndarray, wanted: np.ndarray, count: int) -> np.ndarray:
 def _inspect(first: Evidence, second: Evidence, wholes: bool, overlay: np.void) -> Verdict:
     """Compare the details: small at first, which sets the warp right and is enough to refuse most pairs."""
     details = [Detail.read(each.detail) for each in (first, second) if each.detail]
+    if any(each.more_frames for each in details):
+        return Verdict.DIFFERENT
     page = all(each.page for each in details)
     (one, from_one), (other, from_other) = (
         _shown(detail, wholes and len(each.prints) > 1, page)
@@ -138,5 +140,5 @@ def _frame(box: np.ndarray) -> np.ndarray:
 
 def _has_panned(warp: np.ndarray) -> bool:
     """Whether each of two frames of one size shows something that the other does not."""
-    same_size = np.abs(np.linalg.norm(warp[:2, :2], axis=1) - 1).max() < SAME_SCALE
-    return same_size and np.abs(warp[:2, 2]).max() > PAN
+    zoom = np.abs(np.linalg.norm(warp[:2, :2], axis=1) - 1)
+    return zoom.max() < SAME_SCALE and (np.abs(warp[:2, 2]) - zoom).max() > PAN

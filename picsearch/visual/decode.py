@@ -27,6 +27,7 @@ STRIP_PIXELS = 1_000_000  # converted at once, so that a large picture is never 
 
 # Raster formats that are decoded in this process: no EPS, which would run Ghostscript.
 FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF", "JPEG2000", "PSD", "QOI")
+ANIMATED = ("GIF", "PNG", "WEBP", "AVIF", "TIFF")  # or paged; the further frames of others are layers and maps
 HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs", b"mif1", b"msf1")
 PREFIX = 32  # bytes; AVIF may share a first brand with HEIC, and name itself only among the further ones
 
@@ -51,6 +52,7 @@ class Decoded:
     height: int
     format: str | None = None
     shot: Shot | None = None
+    more_frames: bool = False
 
 
 def decode(source: ImageSource, side: int = 256) -> Decoded:
@@ -79,10 +81,11 @@ def _decode_whole(source: ImageSource, side: int) -> Decoded:
             orientation = _orientation(image)
             pixels = _reduce(image.transpose(TO_UPRIGHT[orientation]) if orientation in TO_UPRIGHT else image, side)
             profile, shot = image.info.get("icc_profile"), read_shot(image, width, height)
+            more_frames = image.format in ANIMATED and getattr(image, "is_animated", False)
             image.close()  # frees the pixels before the next large picture may start
         if orientation in QUARTER_TURNS:
             width, height = height, width
-        return Decoded(to_srgb(pixels, profile), width, height, image.format, shot)
+        return Decoded(to_srgb(pixels, profile), width, height, image.format, shot, more_frames)
 
 
 def _lacks_only_its_end(jpeg: bytes) -> bool:

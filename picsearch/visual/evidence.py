@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from picsearch.picture import ImageSource
+from picsearch.storage import digest
 from picsearch.visual.decode import Decoded, decode
 from picsearch.visual.fingerprint import LAYOUT, fingerprint, inside_borders
 from picsearch.visual.hashing import hashes
@@ -17,7 +18,7 @@ PHOTO_SIDE = 224  # the root of a detail's area, at which a caption shows
 PAGE_SIDE = 800  # and at which the small print of a page or a screen does
 QUALITY = 80
 LONGEST = 65500  # JPEG's limit on a side
-HEADER = struct.Struct("<4f?")  # of a detail, before its JPEG
+HEADER = struct.Struct("<4f??")  # of a detail, before its JPEG
 GROUND_LEVELS, GROUND_SHARE = 3, 0.25  # so much of a page lies within so few grey levels
 EVEN_SHARE = 0.7  # or so much of it is even, where its ground is a gradient
 
@@ -41,25 +42,28 @@ class Detail(NamedTuple):
     inside: np.ndarray
     """The left, top, right and bottom of what lies inside the borders, from 0 to 1."""
     page: bool
+    more_frames: bool
+    """Then this shows too little. The file's digest follows the JPEG, so that only equal files have equal details."""
     pixels: Image.Image
 
     @classmethod
     def read(cls, stored: bytes) -> Self:
         """The pixels are decoded when they are first used."""
-        *inside, page = HEADER.unpack_from(stored)
-        return cls(np.array(inside), page, Image.open(io.BytesIO(stored[HEADER.size :]), formats=["JPEG"]))
+        *inside, page, more_frames = HEADER.unpack_from(stored)
+        pixels = Image.open(io.BytesIO(stored[HEADER.size :]), formats=["JPEG"])
+        return cls(np.array(inside), page, more_frames, pixels)
 
 
 def gather(source: ImageSource, decoded: Decoded) -> Evidence:
     """The evidence of a decoded file. A page is decoded again, larger."""
     small, box = decoded.pixels, inside_borders(decoded.pixels)
     captured = (decoded.shot and decoded.shot.captured) or None
-    page = not captured and _is_page(np.asarray(small.convert("L")))
+    page = not (decoded.shot and decoded.shot.exposed) and _is_page(np.asarray(small.convert("L")))
     pixels = decode(source, PAGE_SIDE).pixels if page and small.width < decoded.width else small
     factor = math.sqrt(pixels.width * pixels.height) / (PAGE_SIDE if page else PHOTO_SIDE)
     shrink(pixels, factor, factor).save(jpeg := io.BytesIO(), "JPEG", quality=QUALITY, comment=b"")
-    detail = HEADER.pack(*np.divide(box, small.size * 2), page) + jpeg.getvalue()
-    return Evidence(fingerprint(small, box), captured, detail)
+    detail = HEADER.pack(*np.divide(box, small.size * 2), page, decoded.more_frames) + jpeg.getvalue()
+    return Evidence(fingerprint(small, box), captured, detail + (digest(source) if decoded.more_frames else b""))
 
 
 def columns(source: ImageSource, decoded: Decoded) -> dict[str, Any]:

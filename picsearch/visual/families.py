@@ -1,13 +1,13 @@
 """Families of look-alikes, from fingerprints alone: pictures whose thumbnails line up, directly or by way of others."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+from scipy.cluster.hierarchy import DisjointSet
 
 from picsearch.blocks import Mapper
 from picsearch.visual.candidates import candidate_pairs
@@ -18,6 +18,7 @@ from picsearch.visual.sketch import sketches
 BLOCK = 128  # pictures or pairs in one task
 WAVE = 64  # tasks handed out at once: a pool would otherwise hold the data of them all
 MAX_ROUNDS = 8  # a round shrinks a crowd several times over
+MAX_FAMILY = 1000  # unequal fingerprints; one task holds a family's details, and compares each glance with all
 
 
 class Family(NamedTuple):
@@ -32,28 +33,52 @@ def find_families(ids: Sequence[int], fingerprints: Sequence[bytes], run: Mapper
     """Return the families of two or more. `run` maps over tasks."""
     if len(fingerprints) < 2:
         return []
-    first_with: dict[bytes, int] = {}
-    twins = np.array([(first_with.setdefault(each, row), row) for row, each in enumerate(fingerprints)])
-    owners = np.repeat(list(first_with.values()), [len(each) // SIZE for each in first_with])
-    prints = np.frombuffer(b"".join(first_with), LAYOUT)
-    views = np.concatenate(list(in_waves(run, sketches, _blocks(prints["luma"]))))
-    links, rows = twins[twins[:, 0] != twins[:, 1]], np.arange(len(fingerprints))
-    head = _heads(links, len(rows))
-    asking = not_blank = views[:, 0].any(axis=1)
+    equals = defaultdict(list)
+    for place, fingerprint in enumerate(fingerprints):
+        equals[fingerprint].append(place)
+    places = list(equals.values())
+    families = DisjointSet(range(len(equals)))
+    links = _link(list(equals), families, partial(in_waves, run))
+    members, linked = defaultdict(list), defaultdict(list)
+    for row, same in enumerate(places):
+        members[families[row]] += same
+    for one, other in links:
+        linked[families[one]].append((ids[places[one][0]], ids[places[other][0]]))
+    return [
+        Family([ids[place] for place in sorted(family)], linked[head])
+        for head, family in members.items()
+        if len(family) > 1
+    ]
+
+
+def _link(fingerprints: list[bytes], families: DisjointSet, run: Mapper) -> list[list[int]]:
+    """Merge the families of fingerprints that line up, the likest first, and return those pairs.
+
+    In each later round, a family is stood for by one of its members, and those that have grown look for others.
+    """
+    prints = np.frombuffer(b"".join(fingerprints), LAYOUT)
+    owners = np.repeat(range(len(fingerprints)), [len(each) // SIZE for each in fingerprints])
+    views = np.concatenate(list(run(sketches, _blocks(prints["luma"]))))
+    asking = listed = views[:, 0].any(axis=1)  # a blank picture is like nothing
+    links = []
     for _ in range(MAX_ROUNDS):
-        listed = not_blank & (head == rows)[owners]
-        pairs = candidate_pairs(views, listed, asking & listed, partial(in_waves, run))
+        pairs = candidate_pairs(views, listed, asking, run)
         pairs = pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]]
-        verdicts = in_waves(run, _line_up, (prints[block] for block in _blocks(pairs)))
-        found = owners[pairs[np.concatenate([np.empty(0, bool), *verdicts])]]
-        links = np.concatenate([links, found])
-        head = _heads(links, len(rows))
-        asking = np.isin(owners, head[found])
-    return _split(ids, head, links)
+        likeness = np.concatenate([[], *run(_likeness, (prints[block] for block in _blocks(pairs)))])
+        found = owners[pairs[np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]]].tolist()
+        grown = []
+        for one, other in found:
+            if families.subset_size(one) + families.subset_size(other) <= MAX_FAMILY and families.merge(one, other):
+                grown += one, other
+        links += [[one, other] for one, other in found if families.connected(one, other)]
+        asking = np.isin(owners, [families[row] for row in grown]) & listed
+        listed = (listed & ~np.isin(owners, grown)) | asking
+    return links
 
 
-def in_waves(run: Mapper, function: Callable, blocks: Iterator) -> Iterator:
+def in_waves(run: Mapper, function: Callable, blocks: Iterable) -> Iterator:
     """Map a function over blocks with `run`, WAVE of them at a time."""
+    blocks = iter(blocks)
     while wave := list(islice(blocks, WAVE)):
         yield from run(function, wave)
 
@@ -63,22 +88,8 @@ def _blocks(items: np.ndarray) -> Iterator[np.ndarray]:
     return (items[start : start + BLOCK] for start in range(0, len(items), BLOCK))
 
 
-def _line_up(pairs: np.ndarray) -> np.ndarray:
-    """Tell for each pair of thumbnails whether they may be copies."""
-    return np.isin(np.arange(len(pairs)), overlays(pairs)["pair"])
-
-
-def _heads(links: np.ndarray, size: int) -> np.ndarray:
-    """Return for each row the first row of its family."""
-    _, family = connected_components(coo_array((np.ones(len(links)), links.T), (size, size)), directed=False)
-    return np.unique(family, return_index=True)[1][family]
-
-
-def _split(ids: Sequence[int], head: np.ndarray, links: np.ndarray) -> list[Family]:
-    """Sort the linked rows and their links by family."""
-    families: dict[int, Family] = {}
-    for row in np.unique(links).tolist():
-        families.setdefault(head[row], Family([], [])).ids.append(ids[row])
-    for one, other in links.tolist():
-        families[head[one]].links.append((ids[one], ids[other]))
-    return list(families.values())
+def _likeness(pairs: np.ndarray) -> np.ndarray:
+    """Return how alike each pair of thumbnails is, or 0 if they cannot be copies."""
+    found, likeness = overlays(pairs), np.zeros(len(pairs))
+    np.maximum.at(likeness, found["pair"], found["likeness"])
+    return likeness

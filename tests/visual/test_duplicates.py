@@ -193,6 +193,19 @@ def test_bills_that_differ_in_one_digit_or_line_stay_apart_and_keep_their_copies
     assert [sorted(group) for group in groups_of(bills + copies)] == [[row, row + 5] for row in range(5)]
 
 
+def test_animations_that_start_alike_group_only_as_equal_files():
+    films = [saved(photo(0), "GIF", save_all=True, append_images=[photo(seed)]) for seed in (1, 2, 1)]
+    assert groups_of([*films, photo(0)]) == [[0, 2]]
+
+
+def test_a_crowd_past_the_size_of_a_family_keeps_its_copies_together(monkeypatch):
+    monkeypatch.setattr("picsearch.visual.families.MAX_FAMILY", 4)
+    marked = [written(photo(0), text, size=20) for text in ("Monday", "I II III IV", "wwww wwww", "A to Z", "1 + 1 = 2")]
+    groups = groups_of(marked + [jpeg(each, 95) for each in marked])
+    assert [{row, row + 5} <= set().union(*(g for g in groups if row in g)) for row in range(5)] == [True] * 5
+    assert max(map(len, groups)) <= 4
+
+
 def test_white_logos_stay_apart():
     logos = [written(Image.new("RGBA", (400, 400)), text, (0.5, 0.5), 150, anchor="mm") for text in ("AB", "AR", "XW")]
     assert groups_of([saved(each, "PNG") for each in [*logos, logos[1].resize((250, 250))]]) == [[1, 3]]
