@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 # Each of these adds its commands.
-from picsearch.cli import collection, counting, db, finding, keywords, language, runs, showing  # noqa: F401
+from picsearch.cli import collection, counting, db, duplicates, finding, keywords, language, runs, showing  # noqa: F401
 from picsearch.cli.commands import Exit, root
 from picsearch.cli.printing import warn
 from picsearch.errors import Busy, Error, InputError

@@ -99,35 +99,6 @@ def explain(client: Client, as_json: bool, **given: Any) -> None:
     return table(["Kind", "Score", "Tags"], pairs)
 
 
-@mirrors(Client.duplicates)
-@options.where
-@options.as_json
-def duplicates(client: Client, as_json: bool, **given: Any) -> None:
-    """List the groups of copies, best copy first."""
-    groups = client.duplicates(**given)
-    if as_json:
-        dump(groups)
-    elif groups:
-        table(["Group", "Key"], [(number, key) for number, group in enumerate(groups, 1) for key in group.keys])
-    else:
-        status = client.status()
-        due = status.changes or not status.run
-        say("No duplicates so far. Run `picsearch recompute` to look for them." if due else "No duplicates.")
-
-
-@mirrors(Client.mark_different)
-@click.argument("key")
-@click.argument("other")
-@options.as_json
-def mark_different(client: Client, as_json: bool, key: str, other: str) -> None:
-    """Keep two pictures out of one group of duplicates."""
-    client.mark_different(key, other)
-    if as_json:
-        dump({"different": [key, other]})
-    else:
-        say(f"{key} and {other} are no longer taken for copies.")
-
-
 def print_hits(hits: Results) -> None:
     """Print hits as a table, or say that there are none."""
     if hits:

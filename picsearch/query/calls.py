@@ -49,7 +49,10 @@ class Calls:
     clear_thesaurus = Call(expansion.clear_thesaurus)
     explain = Call(similarity.explain)
 
+    copies = Call(duplicates.copies)
     mark_different = Call(duplicates.mark_different)
+    unmark_different = Call(duplicates.unmark_different)
+    marked_different = Call(duplicates.marked_different)
     duplicates = Call(duplicates.duplicates)
 
     suggest = Call(keywords.suggest)

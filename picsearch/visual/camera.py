@@ -28,7 +28,9 @@ def read_shot(image: Image.Image, width: int, height: int) -> Shot | None:
         if captured or tags.get(Base.Model):
             stated = {tags.get(Base.ExifImageWidth), tags.get(Base.ExifImageHeight)} - {None, 0}
             unedited = stated <= {width, height} and not (captured and saved[:MINUTE] > captured[:MINUTE])
-            return Shot(captured and captured + _digits(tags.get(Base.SubsecTimeOriginal)), unedited, Base.FNumber in tags)
+            return Shot(
+                captured and captured + _digits(tags.get(Base.SubsecTimeOriginal)), unedited, Base.FNumber in tags
+            )
     return None
 
 

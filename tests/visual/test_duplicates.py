@@ -200,7 +200,9 @@ def test_animations_that_start_alike_group_only_as_equal_files():
 
 def test_a_crowd_past_the_size_of_a_family_keeps_its_copies_together(monkeypatch):
     monkeypatch.setattr("picsearch.visual.families.MAX_FAMILY", 4)
-    marked = [written(photo(0), text, size=20) for text in ("Monday", "I II III IV", "wwww wwww", "A to Z", "1 + 1 = 2")]
+    marked = [
+        written(photo(0), text, size=20) for text in ("Monday", "I II III IV", "wwww wwww", "A to Z", "1 + 1 = 2")
+    ]
     groups = groups_of(marked + [jpeg(each, 95) for each in marked])
     assert [{row, row + 5} <= set().union(*(g for g in groups if row in g)) for row in range(5)] == [True] * 5
     assert max(map(len, groups)) <= 4
