@@ -39,7 +39,8 @@ def find_families(ids: Sequence[int], fingerprints: Sequence[bytes], run: Mapper
     places = list(equals.values())
     families = DisjointSet(range(len(equals)))
     links = _link(list(equals), families, partial(in_waves, run))
-    members, linked = defaultdict(list), defaultdict(list)
+    members: dict[int, list[int]] = defaultdict(list)
+    linked = defaultdict(list)
     for row, same in enumerate(places):
         members[families[row]] += same
     for one, other in links:
@@ -59,14 +60,14 @@ def _link(fingerprints: list[bytes], families: DisjointSet, run: Mapper) -> list
     prints = np.frombuffer(b"".join(fingerprints), LAYOUT)
     owners = np.repeat(range(len(fingerprints)), [len(each) // SIZE for each in fingerprints])
     views = np.concatenate(list(run(sketches, _blocks(prints["luma"]))))
-    asking = listed = views[:, 0].any(axis=1)  # a blank picture is like nothing
+    asking = listed = np.count_nonzero(views[:, 0], axis=1) > 0  # a blank picture is like nothing
     links = []
     for _ in range(MAX_ROUNDS):
         pairs = candidate_pairs(views, listed, asking, run)
         pairs = pairs[owners[pairs[:, 0]] != owners[pairs[:, 1]]]
         likeness = np.concatenate([[], *run(_likeness, (prints[block] for block in _blocks(pairs)))])
         found = owners[pairs[np.argsort(-likeness, kind="stable")[: np.count_nonzero(likeness)]]].tolist()
-        grown = []
+        grown: list[int] = []
         for one, other in found:
             if families.subset_size(one) + families.subset_size(other) <= MAX_FAMILY and families.merge(one, other):
                 grown += one, other

@@ -11,6 +11,7 @@ import picsearch
 from picsearch import InputError, Member, NotFound, Picture
 from picsearch.cli import main
 from tests.support.copies import bill, camera, photo, saved, written
+from tests.support.operations import on_page
 
 
 def keys(hits):
@@ -164,3 +165,12 @@ def test_the_reference_folders(ps, data):
     )
     assert sorted(keys(ps.copies("original.jpg"))) == sorted(group.keys[1:])
     assert ps.copies("different/bill0.png") == ps.copies("different/burst0.jpg") == []
+
+
+def test_the_guides_examples_run(ps, sql, capsys):
+    ps.add([Picture(f"orange-00{factor}", image=saved(photo(0).reduce(factor))) for factor in (1, 2)])
+    ps.recompute()
+    for code in on_page("guide/duplicates.md", "python"):
+        exec(code, {"ps": ps})
+    assert capsys.readouterr().out == "Keep orange-001 (pixels), and delete []\norange-002 copy\n"
+    assert sql(*on_page("guide/duplicates.md", "sql")) == [(False,)]
