@@ -51,9 +51,8 @@ def index_folder(loader: Loader, root: str, prefix: str, options: Options) -> in
     if due or absent:
         moves = _find_moves(loader, due, absent)
         for former in former_roots(loader, moves, relative):
-            left = _left_behind(loader, _keys(listed(former)) - moves.keys(), former, root, prefix)
-            moves |= left
-            absent |= left.keys() - relative.keys()
+            moves |= _left_behind(loader, _keys(listed(former)) - moves.keys(), former, root, prefix)
+        absent |= {file.key for file in moves.values()} - relative.keys()
         _check_keys(loader, due, moves)
         move(loader, moves)
         loader.moved -= absent

@@ -69,7 +69,8 @@ def find_moves(loader: Loader, files: Sequence[File], renamable: Sequence[str] =
 
     by_key = {file.key: file for file in files}
     moves = {key: by_key[to]._replace(stamp=own_state(by_key[to].stamp)) for key, to in pairs.items()}
-    return _possible(loader, moves, paths)
+    moves = _without_backups(loader, moves, paths)
+    return moves | _set_aside(loader, moves)
 
 
 def _pair(
@@ -96,19 +97,25 @@ def _with_digest(trace: Trace) -> Trace:
         return trace
 
 
-def _possible(loader: Loader, moves: Moves, paths: set[str]) -> Moves:
-    """No picture takes the key of one that stays. Nor does it leave an edited file for that file's backup."""
-    while True:
-        taken = {file.key for file in moves.values()}
-        sound = {
-            key: file
-            for key, file in moves.items()
-            if (file.key in moves or file.key not in loader.versions)
-            and (key in taken or loader.path_of(key) not in paths)
-        }
-        if len(sound) == len(moves):
-            return moves
-        moves = sound
+def _without_backups(loader: Loader, moves: Moves, paths: set[str]) -> Moves:
+    """A picture stays with its edited file, and does not follow the old bytes to a new backup."""
+    taken = {file.key for file in moves.values()}
+    return {
+        key: file
+        for key, file in moves.items()
+        if key in taken or file.key in loader.versions or loader.path_of(key) not in paths
+    }
+
+
+def _set_aside(loader: Loader, moves: Moves) -> Moves:
+    """The pictures whose keys others take, as when a file is deleted and the rest renumbered. They become missing."""
+    aside = {}
+    for file in moves.values():
+        old = loader.path_of(file.key)
+        if old and file.key not in moves and (old == file.path or exists(old) is False):
+            note = f" (replaced {loader.versions[file.key]})"
+            aside[file.key] = File(file.key + note, file.path + note, loader.images[file.key].stamp or "")
+    return aside
 
 
 def former_roots(loader: Loader, moves: Moves, relative: Mapping[str, str]) -> list[str]:

@@ -35,7 +35,8 @@ BEGIN
     FROM placed WHERE old_key <> new_key;
 
     -- Keys are unique row by row, so a picture whose key another one takes steps aside first.
-    UPDATE picsearch.pictures SET key = gen_random_uuid() WHERE key = ANY (new_keys COLLATE "C") AND id = ANY (ids);
+    UPDATE picsearch.pictures SET key = gen_random_uuid()
+    WHERE key = ANY (ARRAY(SELECT unnest(old_keys) COLLATE "C" INTERSECT SELECT unnest(new_keys)));
     UPDATE picsearch.pictures p SET key = m.new_key FROM unnest(ids, new_keys) m (id, new_key) WHERE p.id = m.id;
     PERFORM picsearch._move_marks(jsonb_object(old_keys, new_keys)) WHERE ids IS NOT NULL;
 END $$;

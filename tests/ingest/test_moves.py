@@ -95,9 +95,24 @@ def test_a_copy_and_the_backup_of_an_edited_file_are_new_pictures(ps, folder):
     assert holders(ps) == [[name] for name in NAMES]
 
 
-def test_a_file_that_replaces_another_leaves_its_picture_missing(ps, folder):
-    (folder / "a.jpg").rename(folder / "b.jpg")
-    assert ps.index(folder) == Report(0, 1, 2, 0, {}, missing=1)
+@pytest.mark.parametrize("root", ["photos", "new"])
+def test_renumbering_after_a_deletion(ps, folder, decoded, root):
+    folder = folder.rename(folder.with_name(root))
+    for name, target in zip(NAMES[1:], NAMES, strict=False):
+        (folder / name).rename(folder / target)
+    assert ps.index(folder) == Report(0, 0, 0, 0, {}, moved=3, missing=1)
+    [replaced], *others = holders(ps)
+    assert (replaced.startswith("a.jpg (replaced"), others, decoded) == (True, [[name] for name in NAMES[:3]], [])
+    assert ps.index(folder, remove_missing=True) == Report(0, 0, 3, 1, {})
+
+
+def test_renumbering_after_an_insertion(ps, folder):
+    targets = [*NAMES[1:], "trip/e.jpg"]
+    for name, target in reversed(list(zip(NAMES, targets, strict=True))):
+        (folder / name).rename(folder / target)
+    pixels(9).save(folder / "a.jpg")
+    assert ps.index(folder) == Report(1, 0, 0, 0, {}, moved=4)
+    assert holders(ps) == [[name] for name in targets]
 
 
 def test_a_key_that_the_host_chose_never_changes(ps, folder, tmp_path):
