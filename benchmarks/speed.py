@@ -22,9 +22,9 @@ RECALL_QUERIES = 20
 
 # Every picture's exact score, with no shortlist and no cells.
 EXHAUSTIVE = """
-SELECT (picsearch._best(
+SELECT (picsearch._scored(
     picsearch._subjects(picsearch._comparison(%s, 'code', 'cosine'), ARRAY[%s], NULL, NULL, NULL, NULL),
-    ARRAY(SELECT id FROM picsearch.pictures), true, NULL, %s))[%s].score
+    ARRAY(SELECT id FROM picsearch.pictures), true))[%s].score
 """
 
 
@@ -93,7 +93,7 @@ def sweep(url: str, queries: int, seed: int) -> None:
 
 def recall(ps: picsearch.Client, connection: psycopg.Connection, key: str, by: str, top: int) -> float:
     """The share of a list that scores as well as the exhaustive list's last."""
-    [(least,)] = connection.execute(EXHAUSTIVE, [by, key, top, top])
+    [(least,)] = connection.execute(EXHAUSTIVE, [by, key, top])
     hits = ps.similar(key, by=by, limit=top, cutoff=None)
     return sum(hit.score >= least for hit in hits) / (top if least else max(len(hits), 1))
 

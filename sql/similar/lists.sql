@@ -29,8 +29,9 @@ BEGIN
             WHERE writes = 0 OR NOT EXISTS (SELECT FROM picsearch._writes(id) WHERE kind = ANY (rescoring)))
         INTO ids, sure FROM unnest(ids || written) id WHERE EXISTS (SELECT FROM picsearch._passing(id, predicate));
     END IF;
-    RETURN CASE WHEN sure / lists >= picsearch._stored_share() * s.top
-                THEN picsearch._best(ARRAY[s], ids, false, NULL, sure / lists) END;
+    RETURN CASE WHEN sure / lists < picsearch._stored_share() * s.top THEN NULL
+                WHEN sure / lists = cardinality(ids) THEN picsearch._scored(ARRAY[s], ids)
+                ELSE picsearch._best(picsearch._scored(ARRAY[s], ids), NULL, NULL, sure / lists) END;
 END $$;
 
 -- The stretch that follows a picture, worked out now: `wanted` places, after `listed` others. It is the whole rest of
@@ -52,7 +53,7 @@ BEGIN
     WHILE among IS NULL OR cardinality(among) > CASE WHEN (subjects[1]).mode = 'look' AND cardinality(subjects) = 1
                                                      THEN depth ELSE picsearch._all_scored() END LOOP
         candidates := picsearch._candidates(subjects, among, predicate, depth);
-        stretch := picsearch._best(candidates.subjects, candidates.ids, false, after, wanted);
+        stretch := picsearch._best(picsearch._scored(candidates.subjects, candidates.ids), NULL, after, wanted);
         more := cardinality(stretch) = wanted;
         dry := coalesce(cardinality(candidates.ids), 0) < depth;
         IF more OR dry AND NOT reranking THEN
@@ -61,7 +62,10 @@ BEGIN
         EXIT WHEN dry;  -- the matches that score 0 are due too
         depth := picsearch._stretch_growth() * depth;
     END LOOP;
-    stretch := picsearch._best(subjects, among, reranking, after, NULL);
+    stretch := picsearch._scored(subjects, among, reranking);
+    IF after.key IS NOT NULL THEN
+        stretch := picsearch._best(stretch, NULL, after, NULL);
+    END IF;
     more := false;
 END $$;
 
@@ -96,9 +100,10 @@ DECLARE
     length integer := picsearch._head_places();
 BEGIN
     LOOP
-        page := page || picsearch._page(stretch, threshold, after, wanted - cardinality(page));
+        page := page || picsearch._best(stretch, threshold, after, wanted - cardinality(page));
+        EXIT WHEN cardinality(page) = wanted OR NOT more OR stretch[cardinality(stretch)].score < threshold;
+        stretch := picsearch._best(stretch, NULL, NULL, NULL);  -- the next starts after the last's key too
         last := stretch[cardinality(stretch)];
-        EXIT WHEN cardinality(page) = wanted OR NOT more OR last.score < threshold;
         listed := listed + cardinality(stretch);
         length := picsearch._stretch_growth() * length;
         SELECT * INTO stretch, more FROM picsearch._stretch(subjects, among, predicate, last, listed, length);

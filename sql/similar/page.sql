@@ -22,7 +22,8 @@ BEGIN
     END IF;
     IF s.keyword IS NOT NULL AND s.mode <> 'look' AND coalesce(cutoff, 'none') = 'none' THEN
         -- Every match is due, and a shortlist could miss one.
-        RETURN QUERY SELECT * FROM picsearch._hits(picsearch._best(subjects, among, true, after, wanted), NULL);
+        page := picsearch._best(picsearch._scored(subjects, among, true), NULL, after, wanted);
+        RETURN QUERY SELECT * FROM picsearch._hits(page, NULL);
         RETURN;
     END IF;
     head := picsearch._head(subjects, among, predicate);

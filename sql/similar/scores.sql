@@ -59,10 +59,8 @@ BEGIN
         ORDER BY place);
 END $$;
 
--- The best of some distinct pictures that come after a place in the list, without the subjects themselves.
--- Only a re-ranking keeps those that score 0, and only if it is told to.
-CREATE OR REPLACE FUNCTION picsearch._best(
-    subjects picsearch.subject[], ids integer[], zeros boolean, after picsearch.ranked, wanted integer)
+-- Some distinct pictures with their scores, best first, but for the subjects themselves. Their keys are not looked up.
+CREATE OR REPLACE FUNCTION picsearch._scored(subjects picsearch.subject[], ids integer[], zeros boolean DEFAULT false)
 RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
 DECLARE
     mode CONSTANT text := (subjects[1]).mode;
@@ -73,10 +71,22 @@ BEGIN
     END LOOP;
     scores := picsearch._list_scores(subjects, ids);
     RETURN ARRAY(
-        SELECT (id, p.key, score, mode, NULL)::picsearch.ranked
-        -- Sorted first, so that only the best are looked up.
-        FROM (SELECT unnest(ids) AS id, picsearch._rounded(unnest(scores)) AS score ORDER BY score DESC) sorted,
-             LATERAL (SELECT key FROM picsearch.pictures WHERE id = sorted.id OFFSET 0) p
-        WHERE (zeros OR score > 0) AND picsearch._is_after(score, p.key, after)
-        ORDER BY score DESC, p.key LIMIT wanted);
+        SELECT (id, NULL, score, mode, NULL)::picsearch.ranked
+        FROM (SELECT unnest(ids) AS id, picsearch._rounded(unnest(scores)) AS score) each
+        WHERE zeros OR score > 0 ORDER BY score DESC);
+END $$;
+
+-- The best of some scored pictures that reach a threshold and come after a cursor. Only their keys are looked up.
+CREATE OR REPLACE FUNCTION picsearch._best(
+    scored picsearch.ranked[], threshold double precision, after picsearch.ranked, wanted integer)
+RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT (r.picture, p.key, r.score, r.reason, NULL)::picsearch.ranked
+        FROM (SELECT * FROM unnest(scored) WHERE (score < threshold OR score > after.score) IS NOT TRUE
+              ORDER BY score DESC) r,
+             LATERAL (SELECT coalesce(r.key, (SELECT key FROM picsearch.pictures WHERE id = r.picture))
+                      OFFSET 0) p (key)
+        WHERE p.key IS NOT NULL AND picsearch._is_after(r.score, p.key, after)
+        ORDER BY r.score DESC, p.key COLLATE "C" LIMIT wanted);
 END $$;
