@@ -34,7 +34,7 @@ BEGIN
             own := own || ARRAY(
                 SELECT (place, query, hyponyms, ARRAY[term], ARRAY[picsearch._hypernym_weight()], NULL, NULL, 0, 0, NULL
                        )::picsearch.expansion
-                FROM picsearch._hypernyms(word), unnest(terms) term);
+                FROM picsearch._hypernyms(word) WHERE term IS NOT NULL);
         END LOOP;
         expansions := expansions || coalesce(nullif(own, '{}'), ARRAY[
             (place, query, hyponyms, NULL, NULL, NULL, NULL, 1, 0, '{}')::picsearch.expansion]);

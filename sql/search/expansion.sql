@@ -29,46 +29,25 @@ RETURNS TABLE (terms integer[], weights double precision[]) LANGUAGE sql STABLE 
     WHERE weight > 0
 $$;
 
--- What a folded word and its best tag lead to, from every source: terms, in use or not. A hypernym has a name too,
--- since it finds its hyponyms even if it is no tag. The thesaurus is nobody's, so a filter hides its names.
-CREATE OR REPLACE FUNCTION picsearch._related_terms(
+-- What a folded word and its best tag lead to, from every source: folded words, in use or not. A hypernym has a name
+-- too, since it finds its hyponyms even if it is no tag. The thesaurus is nobody's, so a filter hides its names.
+CREATE OR REPLACE FUNCTION picsearch._related_words(
     word text, best text, predicate picsearch.predicate, passing_ids integer[])
-RETURNS TABLE (source text, terms integer[], name text, score double precision) LANGUAGE sql STABLE AS $$
-    SELECT source, ARRAY[id], NULL, score / max(score) OVER (PARTITION BY source)
-    FROM picsearch.expansions, unnest(ids, scores) _ (id, score)
-    WHERE run = (SELECT picsearch._live()) AND tag = best AND source IN ('tags', 'look')
-    UNION ALL
-    SELECT CASE WHEN steps > 0 THEN 'hyponym' ELSE 'hypernym' END, terms, name,
-           CASE WHEN steps > 0 THEN 1 ELSE picsearch._hypernym_share() END / sqrt(abs(steps))
+RETURNS TABLE (source text, folded text, name text, score double precision) LANGUAGE sql STABLE AS $$
+    SELECT source, coalesce((SELECT folded FROM picsearch.terms WHERE id = term), picsearch.fold(name)),
+           CASE WHEN source = 'hypernym' THEN name END, score
     FROM (
-        SELECT ARRAY[term], NULL, distance FROM picsearch.kinds WHERE noun = picsearch._noun(word) AND distance > 0
+        SELECT source, id, NULL, score / max(score) OVER (PARTITION BY source)
+        FROM picsearch.expansions, unnest(ids, scores) _ (id, score)
+        WHERE run = (SELECT picsearch._live()) AND tag = best AND source IN ('tags', 'look')
         UNION ALL
-        SELECT terms, CASE WHEN predicate IS NULL THEN name END, -1 FROM picsearch._hypernyms(word)
-        UNION ALL
-        SELECT picsearch._tag_terms(picsearch.fold(name)), CASE WHEN steps < 0 THEN name END, steps
-        FROM picsearch._levels_around(word, predicate, passing_ids)) levels (terms, name, steps)
+        SELECT CASE WHEN steps > 0 THEN 'hyponym' ELSE 'hypernym' END, term, name,
+               CASE WHEN steps > 0 THEN 1 ELSE picsearch._hypernym_share() END / sqrt(abs(steps))
+        FROM (
+            SELECT term, NULL, distance FROM picsearch.kinds WHERE noun = picsearch._noun(word) AND distance > 0
+            UNION ALL
+            SELECT term, CASE WHEN predicate IS NULL THEN name END, -1 FROM picsearch._hypernyms(word)
+            UNION ALL
+            SELECT NULL, name, steps FROM picsearch._levels_around(word, predicate, passing_ids)
+        ) levels (term, name, steps)) related (source, term, name, score)
 $$;
-
--- The same as words that the pictures that pass have, each once, in the run's spelling if they use that.
--- What a thesaurus says of a tag counts before what was seen of it.
-CREATE OR REPLACE FUNCTION picsearch._related_words(word text, only_source text, predicate picsearch.predicate)
-RETURNS TABLE (name text, score double precision, source text) LANGUAGE plpgsql STABLE AS $$
-#variable_conflict use_column
-DECLARE
-    passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate);
-    best CONSTANT text := picsearch._best_tag(word, predicate, passing_ids);
-BEGIN
-    RETURN QUERY
-    SELECT DISTINCT ON (folded) name COLLATE "default", max(score) OVER (PARTITION BY folded), source COLLATE "default"
-    FROM (
-        SELECT coalesce(t.name, r.name COLLATE "C") AS name, coalesce(t.folded, picsearch.fold(r.name)) AS folded,
-               r.score * CASE WHEN t.name IS NULL THEN picsearch._hypernym_share() ELSE 1 END AS score, r.source
-        FROM picsearch._related_terms(word, best, predicate, passing_ids) r LEFT JOIN LATERAL (
-            SELECT name, folded FROM picsearch.terms
-            WHERE id = ANY (r.terms) AND picsearch._in_use(ARRAY[id], predicate, passing_ids) OFFSET 0) t ON true
-        WHERE r.source = coalesce(only_source, r.source)) spelled
-    WHERE folded <> word AND folded IS DISTINCT FROM best
-    ORDER BY folded, source IN ('tags', 'look'), score DESC, source, NOT EXISTS (
-        SELECT FROM picsearch.tag_lists l WHERE (l.run, l.tag, l.name) = (picsearch._live(), folded, spelled.name)
-    ), name;
-END $$;

@@ -4,12 +4,14 @@
 CREATE OR REPLACE FUNCTION picsearch._hyponyms(word text) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT term FROM picsearch.kinds WHERE noun = picsearch._noun(word) AND distance > 0 ORDER BY term);
+    RETURN ARRAY(
+        SELECT term FROM picsearch.kinds WHERE noun = picsearch._noun(word) AND distance > 0 ORDER BY term + 0);
 END $$;
 
--- The words right over a folded word in the thesaurus, each with its terms.
-CREATE OR REPLACE FUNCTION picsearch._hypernyms(word text) RETURNS TABLE (name text, terms integer[])
+-- The words right over a folded word in the thesaurus, with each of their terms, or with null.
+CREATE OR REPLACE FUNCTION picsearch._hypernyms(word text) RETURNS TABLE (name text, term integer)
 LANGUAGE sql STABLE AS $$
-    SELECT name, ARRAY(SELECT term FROM picsearch.kinds WHERE noun = broader AND distance = 0)
-    FROM picsearch.thesaurus WHERE narrower = picsearch._noun(word)
+    SELECT name, term FROM picsearch.thesaurus
+    LEFT JOIN LATERAL (SELECT term FROM picsearch.kinds WHERE noun = broader AND distance = 0 OFFSET 0) tags ON true
+    WHERE narrower = picsearch._noun(word)
 $$;

@@ -5,7 +5,9 @@ COMMENT ON COLUMN picsearch.expansions.hits IS 'For a rare tag, the pictures tha
 
 -- The backfill files the tags anew.
 TRUNCATE picsearch.kinds;
-ALTER TABLE picsearch.kinds ADD PRIMARY KEY (term, noun);
+DROP INDEX picsearch.kinds_noun;
+ALTER TABLE picsearch.kinds ADD PRIMARY KEY (noun, distance, term);
+CREATE INDEX kinds_term ON picsearch.kinds (term);
 
 -- A picture's parent keywords are words of its document.
 DROP TABLE picsearch.ancestors;

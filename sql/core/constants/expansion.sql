@@ -38,7 +38,7 @@ CREATE OR REPLACE FUNCTION picsearch._least_votes() RETURNS double precision LAN
 -- The hierarchies that are read for the words around a keyword, however many its pictures have.
 CREATE OR REPLACE FUNCTION picsearch._most_paths() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 5000;
 
--- A broader word scores this share of a narrower one, and as much again if it is no tag.
+-- A broader word scores this share of a narrower one.
 CREATE OR REPLACE FUNCTION picsearch._hypernym_share() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.5;
 
 -- The weight of a hypernym as evidence: few dogs are poodles.
