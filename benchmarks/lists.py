@@ -26,11 +26,11 @@ def recall(ps: picsearch.Client, key: str, by: str, hits: list[picsearch.Hit], t
     return min(1, sum(hit.score >= best[-1] - 1e-5 for hit in hits if hit.key != key) / len(best)) if best else 1
 
 
-def recalls(ps: picsearch.Client, pictures: list[picsearch.Picture]) -> Iterator[tuple[str, float]]:
+def recalls(ps: picsearch.Client, pictures: list[picsearch.Picture], by_both: bool) -> Iterator[tuple[str, float]]:
     """Of new tags' lists, and of long lists."""
     lists = ((p.key, ps.similar(tags=p.tags, limit=51, cutoff=None)) for p in pictures)
     yield "Recall@50, new tags", mean(recall(ps, key, "tags", hits, 50) for key, hits in lists)
-    for by in ("tags", "both") if pictures[0].image else ("tags",):
+    for by in ("tags", "both") if by_both else ("tags",):
         lists = ((p.key, ps.similar(p.key, by, limit=200, cutoff=None)) for p in pictures)
         yield f"Recall@200, by {by}", mean(recall(ps, key, by, hits, 200) for key, hits in lists)
 
@@ -79,7 +79,7 @@ def main() -> None:
             pictures = [picture for picture in pictures_of(folder) if picture.tags]
             with loaded(url, folder) as ps:
                 rows = (
-                    *recalls(ps, pictures[: options.queries]),
+                    *recalls(ps, pictures[: options.queries], (folder / "images").is_dir()),
                     *examples(ps, folder, 10 * options.queries),
                     *tenants(url, ps, pictures),
                 )

@@ -26,7 +26,7 @@ BEGIN
         GROUP BY l.picture, l.key, l.size
         ORDER BY sum(l.weight) / l.size ^ picsearch._size_power() DESC, l.key COLLATE "C"
         LIMIT wanted * CASE WHEN predicate IS NULL THEN 1 ELSE picsearch._tests_a_place() END) best
-    WHERE predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(best.picture, predicate)) LIMIT wanted;
+    WHERE EXISTS (SELECT FROM picsearch._passing(best.picture, predicate)) LIMIT wanted;
 END $$;
 
 -- The candidates for the best `wanted` places, with those of their `scores` that the postings tell. If there are fewer,
@@ -37,12 +37,13 @@ CREATE OR REPLACE FUNCTION picsearch._tag_shortlist(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     small CONSTANT boolean := (SELECT max(id) - min(id) < picsearch._all_scored() FROM picsearch.pictures);
-    length CONSTANT integer := picsearch._shortlist_length(wanted, predicate IS NOT NULL);
+    effort CONSTANT double precision := picsearch._shortlist_effort(s.smoothing);
+    length CONSTANT integer := effort * picsearch._shortlist_length(wanted, predicate IS NOT NULL);
 BEGIN
     WHILE NOT small OR predicate IS NOT NULL LOOP
         ids := ARRAY(SELECT picture FROM picsearch._heaviest(
-            s, picsearch._shortlist_budget(wanted, among IS NOT NULL),
-            picsearch._shortlist_entries(wanted, predicate IS NOT NULL), among, predicate, length));
+            s, (effort * picsearch._shortlist_budget(wanted, among IS NOT NULL))::integer,
+            (effort * picsearch._shortlist_entries(wanted, predicate IS NOT NULL))::integer, among, predicate, length));
         IF cardinality(ids) = length THEN
             RETURN;
         END IF;

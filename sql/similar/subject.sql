@@ -44,8 +44,9 @@ BEGIN
             picsearch._check_choice('signature', signature, VARIADIC
                 ARRAY['code', 'hash16', 'descriptor'] || CASE WHEN keyword IS NOT NULL THEN ARRAY['semantic'] END);
     END IF;
-    SELECT id, settings -> 'top', counts -> 'pictures', statistics -> 'nearest', statistics -> 'scenes'
-    INTO s.run, s.top, s.pictures, s.nearest, s.scenes FROM picsearch.run_log WHERE state = 'live';
+    SELECT id, settings -> 'top', counts -> 'pictures', statistics -> 'nearest', statistics -> 'scenes',
+           statistics -> 'smoothing'
+    INTO s.run, s.top, s.pictures, s.nearest, s.scenes, s.smoothing FROM picsearch.run_log WHERE state = 'live';
     s.top := coalesce(s.top, picsearch._head_places());
     s.mode := by_what;
     s.signature := signature;

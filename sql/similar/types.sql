@@ -11,8 +11,9 @@ CREATE TYPE picsearch.subject AS (
     run integer,
     top integer,  -- the length of the run's lists
     pictures integer,  -- in the run
-    nearest double precision,  -- these two are the run's statistics: see statistics.py
+    nearest double precision,  -- these three are the run's statistics
     scenes boolean,
+    smoothing double precision,
     stored boolean,  -- whether the run has the lists that the mode needs
     neighbours integer[],  -- their pictures
     tag_scores real[],  -- and those scores by tags that still hold

@@ -32,7 +32,7 @@ CREATE OR REPLACE FUNCTION picsearch._stored_share() RETURNS double precision LA
 -- The best by both, or for several subjects, need not be among the first for each. So many more are scored.
 CREATE OR REPLACE FUNCTION picsearch._blend_margin() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 50;
 
--- The postings that a shortlist reads: enough for 0.95 of the best 50. `among` some pictures, most are passed over.
+-- The postings that a shortlist reads: enough for over 0.9 of the best 50. `among` some pictures, most are passed over.
 CREATE OR REPLACE FUNCTION picsearch._shortlist_budget(wanted integer, among boolean) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN (16000 + 40 * wanted) * CASE WHEN among THEN 4 ELSE 1 END;
 
@@ -49,6 +49,10 @@ CREATE OR REPLACE FUNCTION picsearch._least_terms() RETURNS integer LANGUAGE sql
 -- Its order is rough, so it is longer than what is wanted. The pictures that pass a filter lie further apart.
 CREATE OR REPLACE FUNCTION picsearch._shortlist_length(wanted integer, filtered boolean) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN wanted + wanted / 2 + CASE WHEN filtered THEN 75 ELSE 125 END;
+
+-- Smoothing spreads a subject's weight over many common tags, so the same recall takes so many times more of all three.
+CREATE OR REPLACE FUNCTION picsearch._shortlist_effort(smoothing double precision) RETURNS double precision
+LANGUAGE sql IMMUTABLE RETURN 1 + 1.75 * coalesce(smoothing, 0);
 
 -- If all postings are read, the order is rough only for pictures written since the run.
 CREATE OR REPLACE FUNCTION picsearch._exact_length(wanted integer) RETURNS integer LANGUAGE sql IMMUTABLE
