@@ -2,14 +2,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-# The shell reads the folder's name from the environment, so that no character in it means anything.
+# The shell reads these names from the environment, so that no character in them means anything.
 override PICTURES := $(value PICTURES)
-export PICTURES
+override MODEL := $(value MODEL)
+export PICTURES MODEL
 
 .PHONY: demo test lint
 
-demo: .venv/installed
-	@$(BIN)/picsearch demo $${PICTURES:+"$$PICTURES"}
+demo: .venv/installed$(if $(MODEL),-neural)
+	@$(BIN)/picsearch demo $${MODEL:+--model="$$MODEL"} $${PICTURES:+"$$PICTURES"}
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
@@ -29,6 +30,11 @@ $(BIN)/pip:
 	@echo "Installing picsearch into .venv, which takes a minute or two."
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable .
 	@touch $@
+
+.venv/installed-neural: pyproject.toml | $(BIN)/pip
+	@echo "Installing picsearch and PyTorch into .venv, which takes a few minutes."
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[neural]'
+	@touch .venv/installed $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
 	@echo "Installing picsearch and its development tools into .venv, which takes a minute or two."

@@ -61,6 +61,7 @@ class Client(Calls):
         encoding: str | None = None,
         locale: str | None = None,
         storage: str | None = None,
+        scheduler: Any = None,
         progress: Progress = silent,
     ) -> Report:
         """Add the pictures of a folder or a manifest. Only changed files are read, so an interrupted call resumes."""
@@ -68,7 +69,7 @@ class Client(Calls):
         from picsearch.ingest.readers.options import Options
 
         options = Options(separator, columns or {}, encoding, locale, storage)
-        return index(self.database, source, model, options, prefix, remove_missing, name, progress)
+        return index(self.database, source, model, options, prefix, remove_missing, name, scheduler, progress)
 
     def sync(
         self,
@@ -78,6 +79,7 @@ class Client(Calls):
         separator: str | None = None,
         force: bool = False,
         storage: str | None = None,
+        scheduler: Any = None,
         progress: Progress = silent,
     ) -> Report:
         """Mirror the rows of a SELECT on the host's own tables. What it gave before, and no longer gives, is removed.
@@ -87,7 +89,7 @@ class Client(Calls):
         from picsearch.ingest.readers.options import Options
         from picsearch.ingest.sync import sync
 
-        return sync(self.database, select, name, Options(separator, storage=storage), force, progress)
+        return sync(self.database, select, name, Options(separator, storage=storage), force, scheduler, progress)
 
     def import_thesaurus(self, path: str | PathLike[str]) -> int:
         """Add the broader and narrower words of a table or of a WordNet folder. Gives the number of its pairs."""

@@ -175,6 +175,8 @@ class Status:
     changes: dict[str, int]
     """The pictures written since the live run, by kind of change."""
     last_failure: Run | None
+    unembedded: int
+    """The pictures with pixels that lack the model's vector."""
 
 
 @dataclass(slots=True)
@@ -191,3 +193,5 @@ class Report:
     """Pictures whose files were found under another path."""
     missing: int = 0
     """Stored pictures whose files are gone, and that were not removed."""
+    embedded: int = 0
+    """Stored pictures, of any source, whose files the model has embedded."""

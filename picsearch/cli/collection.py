@@ -15,7 +15,7 @@ from picsearch.results import Report
 
 @mirrors(Client.index)
 @click.argument("source")
-@click.option("--model", help="A pretrained picture model, such as facebook/dinov2-small. Needs the extra `neural`.")
+@click.option("--model", help="A model such as google/siglip2-base-patch16-224. Needs the extra `neural`.")
 @click.option("--prefix", default="", help="Put this before each key, to keep two sources apart.")
 @click.option("--name", help="A manifest that is saved under a new path each time stays one source by its name.")
 @click.option("--remove-missing", is_flag=True, help="Remove the pictures whose files are gone.")
@@ -24,6 +24,7 @@ from picsearch.results import Report
 @options.columns
 @options.separator
 @options.storage
+@options.scheduler
 @options.as_json
 def index(client: Client, as_json: bool, **given: Any) -> None:
     """Add the pictures of a folder or a manifest."""
@@ -38,6 +39,7 @@ def index(client: Client, as_json: bool, **given: Any) -> None:
 @click.option("--force", is_flag=True, help="Go on even if the SELECT gives no rows, and remove all that it gave.")
 @options.separator
 @options.storage
+@options.scheduler
 @options.as_json
 def sync(client: Client, as_json: bool, **given: Any) -> None:
     """Mirror the rows of a SELECT on your own tables."""
@@ -134,7 +136,9 @@ def print_report(report: Report) -> None:
     """Print the counts, and on standard error each file that failed."""
     for key, cause in report.failed.items():
         warn(f"Failed: {key}: {cause}")
-    counts = {name: getattr(report, name) for name in ("changed", "moved", "unchanged", "removed", "missing")}
+    counts = {
+        name: getattr(report, name) for name in ("changed", "moved", "unchanged", "removed", "missing", "embedded")
+    }
     others = "".join(
         f", {count:,} {name}" for name, count in (counts | {"failed": len(report.failed)}).items() if count
     )
@@ -148,5 +152,5 @@ def _print(report: Report, as_json: bool) -> None:
     print_report(report)
     if report.missing:
         say("The files of the missing pictures are gone. To remove those pictures, run `index --remove-missing`.")
-    if report.added or report.changed or report.removed:
+    if report.added or report.changed or report.removed or report.embedded:
         say("Run `picsearch recompute` to bring similar pictures, expansions and duplicates up to date.")

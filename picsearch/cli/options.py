@@ -125,6 +125,7 @@ ranges = click.option(
     help="Count by ranges with these edges, such as 10,50 or price=10,50. Repeatable.",
 )
 sort = click.option("--sort", metavar="NAME", help="Order by an attribute. -NAME puts the greatest first.")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Do the heavy work on this Dask scheduler.")
 separator = click.option("--separator", help="What separates the tags in one cell. Default: ; or |, else a comma.")
 columns = click.option(
     "--columns",

@@ -21,7 +21,7 @@ CHANGES = {"tags": "retagged", "text": "edited", "look": "with a new look", "dif
 @click.option("--prune-scope", metavar="picture|graph", help="Prune within each picture, or across all.")
 @click.option("--top", type=int, help="The length of each stored list.")
 @click.option("--workers", type=int, help="Threads. Default: one a core.")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler.")
+@options.scheduler
 @click.option("--force", is_flag=True, help="Run even if nothing has changed.")
 @click.option("--quiet", is_flag=True, help="Print only a failure.")
 @options.as_json
@@ -82,6 +82,7 @@ def status(client: Client, as_json: bool, max_age: float | None) -> None:
             {
                 "Pictures": f"{state.pictures:,}",
                 "Model": state.model,
+                "Not embedded": f"{state.unembedded:,}: index again" if state.unembedded else None,
                 "Live run": f"{run.id}, of {shown(run.finished)}: {_size(run)}" if run else "none: recompute first",
                 "Age": None if age is None else _duration(age),
                 "Changes": changes or "none",

@@ -18,13 +18,16 @@ from picsearch.cli.printing import counted, dump, items, progress_bar, say, tabl
 from picsearch.cli.runs import published
 from picsearch.client import Client, connect
 from picsearch.errors import InputError
+from picsearch.results import Hit
 
 ROWS = 6  # of each of the demo's lists, so that all of them fit on a screen
+DESCRIBED = 2  # searches by description
 
 
 @root.command()
 @click.argument("folder", required=False, type=lambda name: Path(name).expanduser())  # make passes ~ on as it is
-def demo(folder: Path | None) -> None:
+@click.option("--model", help="Find pictures by describing them, with a model such as google/siglip2-base-patch16-224.")
+def demo(folder: Path | None, model: str | None) -> None:
     """Try picsearch on a drawn sample, or on a folder.
 
     The demo has a database of its own on the embedded server, which is made anew each time.
@@ -37,7 +40,7 @@ def demo(folder: Path | None) -> None:
     with connect(demo_collection.url(anew=True)) as client:
         with progress_bar() as progress:
             progress("Getting the pictures", 0, None)
-            report = client.index(demo_collection.source(folder), progress=progress)
+            report = client.index(demo_collection.source(folder), model, progress=progress)
         key = demo_collection.first_key(client)
         if key is None:
             raise InputError(f"There are no pictures in {folder}. Choose another folder.")
@@ -46,7 +49,9 @@ def demo(folder: Path | None) -> None:
         with progress_bar() as progress:
             run = client.recompute(progress=progress)
         say(published(run))
-        if tag := demo_collection.telling_tag(client) if folder else QUERY:
+        if run.counts.get("words"):
+            key = _show_description(client) or key
+        elif tag := demo_collection.telling_tag(client) if folder else QUERY:
             key = _show_search(client, tag)
         else:
             say("These pictures have no keywords, so they are compared by look alone.")
@@ -71,6 +76,17 @@ def _show_search(client: Client, tag: str) -> str:
     _heading("The search, re-ranked by one of its pictures", "search", tag, "--like", key)
     print_hits(client.search(tag, like=key, limit=ROWS))
     return hits[0].key
+
+
+def _show_description(client: Client) -> str | None:
+    """Show searches for the things that the pictures show most. Gives the key of the best match."""
+    hits: list[Hit] = []
+    for thing in demo_collection.most_shown(client, DESCRIBED):
+        _heading("A search by what the pictures show", "search", thing)
+        print_hits(hits := client.search(thing, limit=ROWS))
+    say()
+    say("Any sentence works as well, in any language that the model knows.")
+    return hits[0].key if hits else None
 
 
 def _heading(title: str, *arguments: str) -> None:
@@ -104,9 +120,9 @@ def explore(client: Client, port: int, open_browser: bool) -> None:
 
 @mirrors(Client.evaluate)
 @click.argument("labels")
-@click.option("--method", "--methods", "methods", multiple=True, help="Such as tags, tfidf or both/close. Repeatable.")
+@click.option("--method", "--methods", "methods", multiple=True, help="Such as tags, both/close or query. Repeatable.")
 @click.option("--k", type=int, help="The depth of precision and NDCG.")
-@click.option("--queries", type=int, help="How many labelled pictures to ask about.")
+@click.option("--queries", type=int, help="How many labelled pictures or queries to ask about.")
 @click.option(
     "--html", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path), help="Write a report with plots."
 )
@@ -123,7 +139,8 @@ def evaluate(client: Client, as_json: bool, methods: tuple[str, ...], html: Path
         dump(result.as_json())
     else:
         table(result.header, result.rows())
-        say(f"Means over {result.queries:,} of {counted(result.pictures, 'picture')}, with 95% confidence intervals.")
+        queries = "1 query" if result.queries == 1 else f"{result.queries:,} queries"
+        say(f"Means over {queries} on {counted(result.pictures, 'picture')}, with 95% confidence intervals.")
     if result.missing:
         warn(f"Left out {counted(len(result.missing), 'unknown key')} of the labels, such as {result.missing[0]}.")
     if html:

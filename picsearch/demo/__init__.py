@@ -49,3 +49,9 @@ def first_key(client: Client) -> str | None:
     """The key of a picture to start from: one with pixels, if there is one."""
     sql = "SELECT key FROM picsearch.pictures LEFT JOIN picsearch.images ON picture = id ORDER BY hash16 IS NULL, key"
     return next((row["key"] for row in client.database.fetch(Statement(f"{sql} LIMIT 1"))), None)
+
+
+def most_shown(client: Client, count: int) -> list[str]:
+    """The common things that the model sees in the most pictures."""
+    sql = "SELECT word FROM picsearch.vocabulary WHERE run = picsearch._live() ORDER BY shown DESC, word LIMIT %s"
+    return [row["word"] for row in client.database.fetch(Statement(sql, [count]))]

@@ -43,9 +43,11 @@ class Collection:
 
     def can_rank(self, ranking: Ranking, key: str) -> bool:
         """Whether a picture has something that a ranking compares."""
+        if ranking.by is None:
+            return True
         tags, code, pixels = self._has[key]
         look = code if ranking.signature in ("code", "semantic") else pixels
-        return {"tags": tags, "look": look, "both": tags or look, None: True}[ranking.by]
+        return {"tags": tags, "look": look, "both": tags or look}[ranking.by]
 
     @cached_property
     def tfidf(self) -> csr_array:

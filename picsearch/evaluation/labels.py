@@ -17,7 +17,16 @@ Source = str | PathLike[str] | Mapping[str, Any]
 Row = tuple[str, str, float]
 """A key, a label and a grade."""
 
-COLUMNS = {"key": ("key", "id", "picture", "path"), "label": ("label", "class"), "grade": ("grade", "relevance")}
+COLUMNS = {
+    "key": ("key", "id", "picture", "path"),
+    "label": ("label", "class"),
+    "query": ("query",),
+    "grade": ("grade", "relevance"),
+}
+
+
+class Queries(list[Row]):
+    """Rows whose labels were given as queries."""
 
 
 class Labels:
@@ -25,14 +34,14 @@ class Labels:
 
     def __init__(self, rows: Iterable[Row], keys: Container[str]) -> None:
         self.of: dict[str, dict[str, float]] = defaultdict(dict)
-        self._holders: dict[str, dict[str, float]] = defaultdict(dict)
+        self.holders: dict[str, dict[str, float]] = defaultdict(dict)
         for key, label, grade in rows:
-            if key in keys and grade > self._holders[label].get(key, 0):
-                self.of[key][label] = self._holders[label][key] = grade
+            if key in keys and grade > self.holders[label].get(key, 0):
+                self.of[key][label] = self.holders[label][key] = grade
 
     def relevant(self, key: str) -> dict[str, float]:
         """The other pictures that share a label with this one, each with its highest grade for such a label."""
-        first, *others = (self._holders[label] for label in self.of[key])
+        first, *others = (self.holders[label] for label in self.of[key])
         grades = dict(first)
         for holders in others:
             grades |= {other: grade for other, grade in holders.items() if grade > grades.get(other, 0)}
@@ -48,9 +57,10 @@ def read_labels(source: Source) -> list[Row]:
         raise InputError(f"labels must be a file, or map keys to labels, not {type(source).__name__}.")
     if is_inria(source):
         return _from_inria(Path(source))
-    table = read_table(source, COLUMNS, [["key"], ["label"]])
+    table = read_table(source, COLUMNS, [["key"], ["label", "query"]])
     grades = table.convert(table.texts("grade"), _grade)
-    return list(zip(table.filled("key"), table.filled("label"), grades, strict=True))
+    kind, column = (list, "label") if "label" in table.columns else (Queries, "query")
+    return kind(zip(table.filled("key"), table.filled(column), grades, strict=True))
 
 
 def _from_entry(key: Any, labels: Any) -> Iterator[Row]:

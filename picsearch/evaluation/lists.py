@@ -34,7 +34,8 @@ class Lists:
         if ranking.is_baseline:
             return self._baseline(ranking.name, self.collection.rows[key])
         found = self._ask(ranking, key, None, CANDIDATES + (ranking.by is None))  # a plain search finds the query too
-        hits = [hit for hit in found if hit.key != key and hit.key in self.collection.rows][:CANDIDATES]
+        own = None if ranking.of_text else key
+        hits = [hit for hit in found if hit.key != own and hit.key in self.collection.rows][:CANDIDATES]
         return [hit.key for hit in hits], np.array([hit.score for hit in hits])
 
     def cut(self, method: Method, key: str, keys: list[str], scores: np.ndarray) -> tuple[np.ndarray, float | None]:
@@ -44,6 +45,9 @@ class Lists:
         if method.cut in CLUSTERS:
             vectors = self.collection.vectors(method.ranking, keys)
             return baselines.nearest_cluster(vectors, scores, CLUSTERS[method.cut]), None
+        if method.ranking.of_text and method.cut in CUTOFFS:  # such a list may be empty, and then has no threshold
+            kept = self._ask(method.ranking, key, method.cut, CANDIDATES)
+            return np.isin(keys, [hit.key for hit in kept]), kept.threshold
         # A cutoff's threshold does not depend on the limit, so one hit is enough to learn it.
         threshold = (
             self._ask(method.ranking, key, method.cut, 1).threshold if method.cut in CUTOFFS else float(method.cut)
@@ -57,6 +61,8 @@ class Lists:
     def _ask(self, ranking: Ranking, key: str, cutoff: str | None, limit: int) -> Results:
         """picsearch's own list."""
         options: dict[str, Any] = {"limit": limit, "cutoff": cutoff, "where": self.where}
+        if ranking.of_text:
+            return self.client.search(key, expand=ranking.name == "query", **options)
         if ranking.by:
             options |= {"by": ranking.by, "signature": ranking.signature, "metric": ranking.metric}
         if ranking.searches:

@@ -11,6 +11,8 @@ BASELINES = ("tfidf", "minkowski", "intersection", "deviation")
 CUTOFFS = ("auto", "close", "related", "silhouette")
 CLUSTERS = {"kmeans2": 2, "kmeans4": 4, "kmeans8": 8}
 BEST = "best"
+TEXTS = ("query", "query:literal")  # the rankings whose queries are the labels themselves
+TEXT_METHODS = (*TEXTS, "query/auto", "query/close", "query/best")
 BY = ("tags", "look", "both")
 NUMBER = re.compile(r"0?\.[0-9]+|0|1(\.0+)?")
 
@@ -30,6 +32,11 @@ class Ranking:
         """Whether it is computed here, and not by picsearch."""
         return self.name in BASELINES
 
+    @property
+    def of_text(self) -> bool:
+        """Whether its queries are texts, and not pictures."""
+        return self.name in TEXTS
+
 
 @dataclass(frozen=True)
 class Method:
@@ -45,6 +52,8 @@ def parse_methods(names: Iterable[str]) -> list[Method]:
     methods = [_method(name) for name in dict.fromkeys(texts("methods", [names] if isinstance(names, str) else names))]
     if not methods:
         raise InputError("The list of methods is empty: name one, such as 'tags', or leave it out for the default set.")
+    if len({method.ranking.of_text for method in methods}) > 1:
+        raise InputError("The methods 'query' ask by text, and the others by picture: evaluate the two kinds apart.")
     return methods
 
 
@@ -68,6 +77,8 @@ def _method(name: str) -> Method:
     first, slash, cut = name.partition("/")
     ranking = _ranking(first)
     cuts = [BEST] if ranking.by is None else [BEST, *CLUSTERS] if ranking.is_baseline else [*CUTOFFS, BEST, *CLUSTERS]
+    if ranking.name == "query":
+        cuts = ["auto", "close", BEST]
     if slash and cut not in cuts and not NUMBER.fullmatch(cut):
         raise InputError(f"In the method {name!r}, the cut must be a number from 0 to 1, or one of: {', '.join(cuts)}.")
     return Method(name, ranking, cut or None)
@@ -77,7 +88,7 @@ def _ranking(name: str) -> Ranking:
     """SQL checks the signature and the metric."""
     if name in BASELINES:
         return Ranking(name, "tags") if name == "tfidf" else Ranking(name, "look", "descriptor")
-    if name == "search":
+    if name in ("search", *TEXTS):
         return Ranking(name, None, searches=True)
     searches = name.startswith("search:")
     match name.removeprefix("search:").split(":"):
@@ -88,6 +99,6 @@ def _ranking(name: str) -> Ranking:
         case ["look" | "both" as by, "descriptor", metric]:
             return Ranking(name, by, "descriptor", metric, searches)
     raise InputError(
-        f"There is no method {name!r}: use {', '.join((*BY, 'search', *BASELINES))}, "
+        f"There is no method {name!r}: use {', '.join((*BY, 'search', *TEXTS, *BASELINES))}, "
         "or a form such as look:hash16, look:descriptor:pearson, search:look or both/close."
     )

@@ -40,9 +40,9 @@ def measure(
 
 
 def judge(lists: Lists, methods: Sequence[Method], key: str) -> Judged:
-    """Ask methods that share a ranking about one picture."""
+    """Ask methods that share a ranking about one picture or text."""
     keys, scores = lists.rank(methods[0].ranking, key)
-    grades = lists.labels.relevant(key)
+    grades = lists.labels.holders[key] if methods[0].ranking.of_text else lists.labels.relevant(key)
     cuts = {method.name: lists.cut(method, key, keys, scores) for method in methods if method.cut != BEST}
     ideal = np.array(sorted(grades.values())[-CANDIDATES:])
     return Judged(scores, np.array([grades.get(other, 0) for other in keys]), len(grades), ideal, cuts)

@@ -26,8 +26,7 @@ UNIT, RECORD = "\x1f", "\x1e"
 LISTED = f"""
 SELECT string_agg(key || '{UNIT}' || CASE
     WHEN key = %(prefix)s || replace(substr(path, length(%(root)s) + 1), '{os.sep}', '/')
-        AND split_part(stamp, '{READ}', 2) ^@ %(reader)s
-        AND digest IS NOT NULL AND (%(model)s::text IS NULL OR picsearch._is_signed(id, digest, %(model)s))
+        AND split_part(stamp, '{READ}', 2) ^@ %(reader)s AND digest IS NOT NULL
     THEN split_part(stamp, '{READ}', 1) ELSE '' END, '{RECORD}')
 FROM picsearch.images JOIN picsearch.pictures ON id = picture WHERE path ^@ %(root)s
 """
@@ -67,7 +66,7 @@ def index_folder(loader: Loader, root: str, prefix: str, options: Options) -> in
 def _listed(loader: Loader, prefix: str, reader: str, root: str) -> set[str]:
     """A line of key and stamp for each picture that is stored below a root."""
     with loader.database.transaction() as session:
-        text = session.value(LISTED, {"root": root, "prefix": prefix, "reader": reader, "model": loader.model})
+        text = session.value(LISTED, {"root": root, "prefix": prefix, "reader": reader})
     return set(text.split(RECORD) if text else ())
 
 

@@ -4,9 +4,11 @@ import os
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from picsearch.database.database import Database
 from picsearch.errors import InputError
+from picsearch.ingest.embeddings import embed_lacking
 from picsearch.ingest.folder import index_folder
 from picsearch.ingest.loader import Loader, Source
 from picsearch.ingest.readers.folder import PICTURE_ENDINGS
@@ -34,6 +36,7 @@ def index(
     prefix: str,
     remove_missing: bool,
     name: str | None,
+    scheduler: Any,
     progress: Progress,
 ) -> Report:
     """See `Client.index`."""
@@ -57,6 +60,7 @@ def index(
         count = _index_manifest(loader, path, options, prefix, remove_missing, optional_text("name", name))
     if remove_missing:
         loader.remove(loader.missing)
+    embed_lacking(loader, scheduler)
     return loader.finish(count)
 
 

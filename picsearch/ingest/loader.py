@@ -20,7 +20,7 @@ TEXT_BATCH = 10_000  # pictures in one statement, which holds them all in memory
 FIELDS = ("tags", "title", "description", "name", "attributes", "hierarchies")
 STORED = """
 SELECT key, p.xmin::text, picture, path, stamp, digest, width, height,
-       picture IS NOT NULL AND picsearch._is_signed(picture, digest, %(model)s)
+       picture IS NOT NULL AND picsearch._is_signed(picture, digest, CASE WHEN path IS NULL THEN %(model)s END)
 FROM picsearch.pictures p LEFT JOIN picsearch.images ON id = picture
 """
 STORED_TYPES = ("text", "text", "int4", "text", "text", "bytea", "int4", "int4", "bool")
@@ -63,7 +63,7 @@ class Loader:
         self.moved: set[str] = set()
         self.missing: set[str] = set()
         self.failed: dict[str, str] = {}
-        self.removed = 0
+        self.removed = self.embedded = 0
         self.versions: dict[str, str] = {}
         self.images: dict[str, Image] = {}
         with database.transaction() as session:
@@ -143,7 +143,7 @@ class Loader:
 
     def finish(self, pictures: int) -> Report:
         """Ready the tables for index-only reads, and tell what became of so many pictures."""
-        if len(self.written) + self.removed >= VACUUM_FROM:
+        if len(self.written) + self.removed + self.embedded >= VACUUM_FROM:
             self.progress("Tidying", 0, None)
             self.database.vacuum("pictures", "terms", "links", "attribute_values", "images", "codes", "changes")
         return Report(
@@ -154,6 +154,7 @@ class Loader:
             failed=dict(sorted(self.failed.items())),
             moved=len(self.moved),
             missing=len(self.missing),
+            embedded=self.embedded,
         )
 
 

@@ -57,7 +57,8 @@ def open_files(loader: Loader, files: Sequence[File]) -> Images:
 def sign(loader: Loader, files: Sequence[File], images: Images) -> dict[str, Look]:
     """The files' looks by key. One that cannot be read keeps what it gave before, and is tried next time."""
     pictures = [Picture(file.key, image=images[file.key]) for file in files if file.key in images]
-    made = loader.database.run(extractor(loader.model)).looks(pictures, loader.failed) if pictures else []
+    embeds = any(not file.path for file in files)  # those with a path are embedded afterwards, all together
+    made = loader.database.run(extractor(embeds)).looks(pictures, loader.failed) if pictures else []
     looks = {look["key"]: look for look in made}
     for file in files:
         if file.key in looks:
@@ -85,6 +86,6 @@ def load_embeddings(loader: Loader, pictures: Sequence[Picture]) -> None:
     given = [Picture(p.key, embedding=p.embedding) for p in pictures if isinstance(p.embedding, list)]
     for number, batch in enumerate(batches(given, LOOK_BATCH)):
         loader.progress("Loading embeddings", number * LOOK_BATCH, len(given))
-        looks = loader.database.run(extractor(loader.model)).looks(batch)
+        looks = loader.database.run(extractor()).looks(batch)
         with loader.database.transaction() as session:
             write_looks(loader, session, looks)

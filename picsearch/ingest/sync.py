@@ -3,10 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from picsearch.database.database import Database
 from picsearch.database.session import Session
 from picsearch.errors import InputError
+from picsearch.ingest.embeddings import embed_lacking
 from picsearch.ingest.loader import Loader, Source
 from picsearch.ingest.pixels import Images, load_images
 from picsearch.ingest.readers.folder import File
@@ -27,7 +29,7 @@ Holdings = dict[str, set[str]]
 
 
 def sync(
-    database: Database, select: str, name: str | None, options: Options, force: bool, progress: Progress
+    database: Database, select: str, name: str | None, options: Options, force: bool, scheduler: Any, progress: Progress
 ) -> Report:
     """See `Client.sync`."""
     select = text("The SELECT", select).strip().rstrip(";")
@@ -54,6 +56,7 @@ def sync(
     load_images(
         loader, [File(key, "", digest) for key, digest in query.digests.items()], partial(_images, database, query)
     )
+    embed_lacking(loader, scheduler)
     return loader.finish(len(pictures))
 
 

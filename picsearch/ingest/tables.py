@@ -29,7 +29,8 @@ def listed_files(pictures: Pictures) -> list[File]:
 def load_looks(loader: Loader, pictures: Pictures, files: list[File]) -> None:
     """Follow the text of a table's pictures with their pixels and embeddings."""
     loader.failed |= pictures.failed
-    if loader.added and not any(picture.tags or picture.title or picture.description for picture in pictures):
+    wordless = not any(picture.tags or picture.title or picture.description for picture in pictures)
+    if loader.added and wordless and not loader.model:
         log.warning(WORDLESS)
     loader.find_missing(file.key for file in files if file.stamp == UNKNOWN and file.path == loader.path_of(file.key))
     move(loader, find_moves(loader, files))

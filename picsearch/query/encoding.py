@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from picsearch.database.statements import Steps
@@ -33,12 +34,17 @@ def encode(
     return json.dumps((yield partial(extracting.description, arguments.typed(text))))
 
 
+def can_run_models() -> bool:
+    """Whether the extra `neural` is installed."""
+    return all(map(find_spec, ("torch", "transformers")))
+
+
 def look_of(image: ImageSource | None, embedding: Iterable[float] | None) -> Steps[str | None]:
     """The `look` of a picture that is not stored, if one is given."""
     return None if image is None and embedding is None else (yield from encode(image=image, embedding=embedding))
 
 
-def extractor(model: str | None = None) -> Steps["Extractor"]:
+def extractor(embeds: bool = True) -> Steps["Extractor"]:
     """What makes signatures that compare with the collection's. A projection is fetched once in a process."""
     from picsearch.visual.encoder import Encoder
     from picsearch.visual.extractor import Extractor, Fitted
@@ -51,4 +57,4 @@ def extractor(model: str | None = None) -> Steps["Extractor"]:
     if fetched:
         _cache = dict(list(known.items())[-CACHED:])
     fitted = {row["space"]: Fitted(row["version"], row["digest"], known[row["digest"]]) for row in rows if row["space"]}
-    return Extractor(model or rows[0]["model"], fitted)
+    return Extractor(rows[0]["model"] if embeds else None, fitted)

@@ -7,6 +7,7 @@ from picsearch.database.statements import Statement, Steps
 from picsearch.picture import Key
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where, optional_text, text
+from picsearch.query.encoding import can_run_models, encode
 from picsearch.results import Hit, Results
 
 Keys = Key | Iterable[Key]
@@ -38,9 +39,14 @@ def call(function: str, /, **named: Any) -> Statement:
 
 
 def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -> Steps[Results]:
-    """One page from a SQL function that takes these arguments. A row with no key is no hit."""
+    """One page from a SQL function that takes these arguments. A row with no key is no hit.
+
+    If SQL asks for the query to be encoded, and the model can run here, the page is fetched again with that.
+    """
     named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
     rows = yield call(function, **named)
+    if rows and rows[0].get("unencoded") and can_run_models():
+        rows = yield call(function, **named, encoded=(yield from encode(rows[0]["unencoded"])))
     hits = [
         Hit(row["key"], float(row["score"]), row["title"], row["attributes"], row["reason"], row["via"])
         for row in rows

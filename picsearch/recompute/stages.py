@@ -8,6 +8,7 @@ from picsearch.recompute.copies import find_copies
 from picsearch.recompute.job import Job
 from picsearch.recompute.neighbourhoods import find_neighbourhoods
 from picsearch.recompute.statistics import gather_statistics
+from picsearch.recompute.vocabulary import store_vocabulary
 
 
 def run_stages(job: Job) -> None:
@@ -22,4 +23,5 @@ def run_stages(job: Job) -> None:
     find_neighbourhoods(job, graph, links, similarity, looks)
     gather_statistics(job, similarity, looks)
     by_keyword(job, graph, looks)
+    store_vocabulary(job, graph, spaces)
     find_copies(job, graph)

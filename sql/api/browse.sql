@@ -7,7 +7,7 @@ RETURNS TABLE (key text, score double precision, title text, attributes jsonb, r
                threshold double precision, cursor text)
 LANGUAGE sql STABLE AS $$
     SELECT key, score, title, attributes, reason, via, threshold, hit.cursor FROM picsearch._list(
-        ('browse', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, filter, sort, collapse),
+        ('browse', NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, filter, sort, collapse, NULL),
         $3 COLLATE "default", max_hits) hit
     WHERE hit.key IS NOT NULL
 $$;

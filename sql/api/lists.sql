@@ -48,13 +48,23 @@ BEGIN
         page := picsearch._search_page(r.query, r.expand, 'auto', predicate, NULL, 1);
         RETURN QUERY SELECT *, page.corrected, page.dropped, page.unknown FROM picsearch._reranked(
             r.query, r.likes, r.unlike, r.expand, r.look, r.by_what, r.signature, r.metric, r.cutoff, predicate,
-            picsearch._read_cursor(cursor), wanted);
+            picsearch._read_cursor(cursor), wanted, r.encoded);
     ELSE
         PERFORM picsearch._check_reranking(r.by_what, r.signature, r.metric, r.cutoff);
         IF r.sort IS NOT NULL THEN
             RETURN QUERY SELECT * FROM picsearch._sorted_search(
                 r, predicate, picsearch._read_sort_cursor(cursor), wanted);
             RETURN;
+        END IF;
+        IF r.expand AND (picsearch._reading()).run IS NOT NULL THEN
+            RETURN QUERY SELECT hit.*, NULL, NULL::text[], NULL::text[]
+            FROM picsearch._described_page(picsearch._description(r.query, r.encoded), r.cutoff, predicate,
+                                           picsearch._read_cursor(cursor), wanted) described,
+                 picsearch._hits(described.hits, described.threshold) hit
+            WHERE described.hits IS NOT NULL;
+            IF FOUND THEN
+                RETURN;
+            END IF;
         END IF;
         page := picsearch._search_page(r.query, r.expand, r.cutoff, predicate, picsearch._read_cursor(cursor), wanted);
         RETURN QUERY SELECT *, page.corrected, page.dropped, page.unknown FROM picsearch._hits(page.hits, NULL);

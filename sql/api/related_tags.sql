@@ -3,10 +3,15 @@
 CREATE OR REPLACE FUNCTION picsearch.similar_tags(tag text, max_hits integer DEFAULT 10, filter jsonb DEFAULT NULL)
 RETURNS TABLE (similar_tag text, score double precision)
 LANGUAGE plpgsql STABLE SET jit = off SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    own CONSTANT text COLLATE "default" := picsearch._keyword(tag COLLATE "default");
+    predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
 BEGIN
     PERFORM picsearch._check_limit(max_hits);
-    RETURN QUERY SELECT * FROM picsearch._similar_tags(
-        picsearch._keyword(tag COLLATE "default"), picsearch._compile_filter(filter), max_hits);
+    RETURN QUERY SELECT * FROM picsearch._similar_tags(own, predicate, max_hits);
+    IF NOT FOUND THEN
+        RETURN QUERY SELECT * FROM picsearch._similar_things(own, predicate) LIMIT max_hits;
+    END IF;
 END $$;
 COMMENT ON FUNCTION picsearch.similar_tags IS 'The tags most like a tag, best first';
 
@@ -33,8 +38,11 @@ BEGIN
         FROM (SELECT array_agg(term) AS terms, array_agg(vote) AS votes FROM neighbours, unnest(terms) term) ballots,
              picsearch._by_tag(ballots.terms, ballots.votes) t
         WHERE t.folded <> ALL (its_tags) AND t.weight >= picsearch._least_votes() LIMIT max_hits;
-        EXIT WHEN FOUND;
+        IF FOUND THEN
+            RETURN;
+        END IF;
     END LOOP;
+    RETURN QUERY SELECT * FROM picsearch._things_in(own.id) WHERE thing <> ALL (its_tags) LIMIT max_hits;
 END $$;
 COMMENT ON FUNCTION picsearch.suggest_tags IS
     'The tags that a picture probably lacks, each with the weighted share of its similar pictures that have it';

@@ -25,7 +25,7 @@ END $$;
 -- One page of a query's matches, most like the examples first.
 CREATE OR REPLACE FUNCTION picsearch._reranked(
     query text, likes text[], unlike text[], expand boolean, look jsonb, by_what text, signature text, metric text,
-    cutoff text, predicate picsearch.predicate, after picsearch.ranked, max_hits integer)
+    cutoff text, predicate picsearch.predicate, after picsearch.ranked, max_hits integer, encoded jsonb)
 RETURNS SETOF picsearch.hit LANGUAGE plpgsql STABLE AS $$
 DECLARE
     subjects picsearch.subject[] := picsearch._subjects(
@@ -43,6 +43,12 @@ BEGIN
         END LOOP;
     END IF;
     among := picsearch._all_matches(query, predicate);
+    IF expand AND (picsearch._reading()).run IS NOT NULL THEN
+        among := ARRAY(
+            SELECT unnest(among) UNION SELECT picture FROM unnest((picsearch._described_page(
+                picsearch._description(query, encoded), 'auto', predicate, NULL, picsearch._most_described())).hits)
+            ORDER BY 1);
+    END IF;
     IF among = '{}' AND expand THEN
         among := ARRAY(
             SELECT picture FROM unnest((picsearch._search_page(query, true, 'auto', predicate, NULL, 10000)).hits)

@@ -16,7 +16,8 @@ COMMENT ON FUNCTION picsearch.rollback IS 'Makes the previous run live again';
 
 -- With a filter, the runs' counts and failures are left out: they tell of all pictures.
 CREATE OR REPLACE FUNCTION picsearch.status(filter jsonb DEFAULT NULL)
-RETURNS TABLE (pictures bigint, model text, run jsonb, age double precision, changes jsonb, last_failure jsonb)
+RETURNS TABLE (pictures bigint, model text, run jsonb, age double precision, changes jsonb, last_failure jsonb,
+               unembedded bigint)
 LANGUAGE sql STABLE AS $$
     SELECT picsearch._count_passing(predicate), picsearch._setting('model'),
            (SELECT to_jsonb(r) || CASE WHEN predicate IS NULL THEN '{}' ELSE '{"counts": {}}' END::jsonb
@@ -25,8 +26,9 @@ LANGUAGE sql STABLE AS $$
             FROM picsearch.run_log WHERE state = 'live'),
            picsearch._pending(predicate),
            (SELECT to_jsonb(r) FROM picsearch.runs r WHERE state = 'failed' AND predicate IS NULL
-            ORDER BY id DESC LIMIT 1)
+            ORDER BY id DESC LIMIT 1),
+           (SELECT count(*) FROM picsearch._unembedded() i, picsearch._passing(i.picture, predicate))
     FROM (SELECT picsearch._compile_filter(filter) OFFSET 0) _ (predicate)
 $$;
 COMMENT ON FUNCTION picsearch.status(jsonb) IS
-    'The live run and its age in seconds, what has changed since, and the last failure';
+    'The live run and its age in seconds, what has changed since, the last failure, and the pictures yet to embed';

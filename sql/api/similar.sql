@@ -9,8 +9,8 @@ RETURNS TABLE (key text, score double precision, title text, attributes jsonb, r
                threshold double precision, cursor text)
 LANGUAGE sql STABLE AS $$
     SELECT key, score, title, attributes, reason, via, threshold, hit.cursor FROM picsearch._list(
-        ('similar', NULL, NULL, picture, unlike, tags, look, by, signature, metric, cutoff, filter, NULL, collapse),
-        $9 COLLATE "default", max_hits) hit
+        ('similar', NULL, NULL, picture, unlike, tags, look, by, signature, metric, cutoff, filter, NULL, collapse,
+         NULL), $9 COLLATE "default", max_hits) hit
 $$;
 COMMENT ON FUNCTION picsearch.similar_page IS
     'As similar, but an empty page is one row with no key, which still tells the threshold';

@@ -6,7 +6,7 @@ CREATE TYPE picsearch.request AS (
     query text, expand boolean,
     likes text[], unlike text[], tags text[], look jsonb,
     by_what text, signature text, metric text, cutoff text,
-    filter jsonb, sort text, collapse text
+    filter jsonb, sort text, collapse text, encoded jsonb
 );
 
 -- A hit, with what its search made of the query.

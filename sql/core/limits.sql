@@ -35,3 +35,14 @@ LANGUAGE sql STABLE AS $$
         picsearch._over(octet_length(picture.attributes::text), 100000, 'its attributes may have at most %s bytes'),
         picsearch._over(octet_length(picture.hierarchies::text), 100000, 'its hierarchies may have at most %s bytes'))
 $$;
+
+-- The number from 0 to 1 that a text spells, or null.
+CREATE OR REPLACE FUNCTION picsearch._fraction(spelled text) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    IF spelled ~* '^\s*[+-]?([0-9]{1,30}[.]?|[0-9]{0,30}[.][0-9]{1,30})(e[+-]?[0-9]{1,3})?\s*$' THEN
+        -- Rounded, since the least numerics are no floats.
+        RETURN CASE WHEN spelled::numeric BETWEEN 0 AND 1 THEN trim_scale(round(spelled::numeric, 30)) END;
+    END IF;
+    RETURN NULL;
+END $$;

@@ -41,3 +41,8 @@ CREATE TYPE picsearch.look AS (
 );
 
 CREATE TYPE picsearch.scored AS (picture integer, score double precision);
+
+-- What a run knows of a picture-and-text model: its space, and the scores of an unrelated and of a clearly shown word.
+CREATE TYPE picsearch.reading AS (
+    run integer, space text COLLATE "C", version integer, usual double precision, clear double precision
+);

@@ -25,6 +25,12 @@ LANGUAGE sql IMMUTABLE AS $$
         * (1 + points::double precision / (q.total::bigint * picsearch._share('exact') * picsearch._impact('most')))
 $$;
 
+-- The least literal score of a picture whose whole title is the query.
+CREATE OR REPLACE FUNCTION picsearch._title_score(q picsearch.query) RETURNS double precision
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT picsearch._score_of(q.total::bigint * picsearch._share('exact') * picsearch._impact('whole title'), q)
+$$;
+
 -- A picture's score: the weighted mean of each word's best form, or else what the query is to it as a whole.
 CREATE OR REPLACE FUNCTION picsearch._score(impacts jsonb, q picsearch.query) RETURNS TABLE (score double precision)
 LANGUAGE sql IMMUTABLE AS $$

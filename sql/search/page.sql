@@ -5,8 +5,7 @@
 CREATE OR REPLACE FUNCTION picsearch._steps(q picsearch.query, literal picsearch.ranked[]) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    is_title CONSTANT boolean := cardinality(q.tokens) > 1 AND (literal[1]).score >= picsearch._score_of(
-        q.total::bigint * picsearch._share('exact') * picsearch._impact('whole title'), q);
+    is_title CONSTANT boolean := cardinality(q.tokens) > 1 AND (literal[1]).score >= picsearch._title_score(q);
     are_tags boolean := true;
     has_filler boolean := false;
     token picsearch.token;

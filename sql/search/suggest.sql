@@ -122,10 +122,15 @@ DECLARE
 BEGIN
     PERFORM picsearch._check_limit(max_hits);
     RETURN QUERY
-    WITH tags AS (SELECT * FROM picsearch._completing_tags(picsearch.fold(typed), predicate, passing_ids, max_hits))
+    WITH tags AS (SELECT * FROM picsearch._completing_tags(picsearch.fold(typed), predicate, passing_ids, max_hits)),
+    things AS (
+        SELECT * FROM picsearch._completing_things(picsearch.fold(typed), predicate, passing_ids, max_hits)
+        WHERE thing NOT IN (SELECT folded FROM tags))
     SELECT tags.tag, pictures::integer FROM tags
+    UNION ALL SELECT thing, pictures::integer FROM things
     UNION ALL (
         SELECT completed, pictures::integer FROM picsearch._completing_words(typed, predicate, passing_ids, max_hits)
-        WHERE picsearch.fold(completed) NOT IN (SELECT folded FROM tags) ORDER BY pictures DESC, completed COLLATE "C")
+        WHERE picsearch.fold(completed) NOT IN (SELECT folded FROM tags UNION ALL SELECT thing FROM things)
+        ORDER BY pictures DESC, completed COLLATE "C")
     LIMIT max_hits;
 END $$;

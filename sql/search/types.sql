@@ -53,3 +53,12 @@ CREATE TYPE picsearch.expansion AS (
     pictures integer,  -- that had the tag at the last recompute
     hits integer[]  -- the pictures that reached the cutoff then, if the run stored them
 );
+
+-- A query as the model reads it: see _description.
+CREATE TYPE picsearch.description AS (
+    query picsearch.query,
+    reading picsearch.reading,
+    look picsearch.look,  -- null if the model has no part in it
+    is_thing boolean,  -- whether it is one of the common things
+    unwanted picsearch.look[]  -- the things that it excludes
+);

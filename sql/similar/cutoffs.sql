@@ -1,16 +1,5 @@
 -- Where a list of similar pictures ends. "close" and "related" read the first scores of the list, and a calibration.
 
--- The number from 0 to 1 that a text spells, or null.
-CREATE OR REPLACE FUNCTION picsearch._fraction(spelled text) RETURNS numeric
-LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    IF spelled ~* '^\s*[+-]?([0-9]{1,30}[.]?|[0-9]{0,30}[.][0-9]{1,30})(e[+-]?[0-9]{1,3})?\s*$' THEN
-        -- Rounded, since the least numerics are no floats.
-        RETURN CASE WHEN spelled::numeric BETWEEN 0 AND 1 THEN trim_scale(round(spelled::numeric, 30)) END;
-    END IF;
-    RETURN NULL;
-END $$;
-
 -- For a subject's scores: the least that is `alike` at all, the usual one of the `same` scene, and how far towards
 -- that the best must reach to be close, as a share: the `gate`.
 CREATE OR REPLACE FUNCTION picsearch._calibration(

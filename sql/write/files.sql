@@ -1,6 +1,6 @@
 -- Following files: which have been read as they are now, and which have moved.
 
--- Whether an image has all that decoding gives, with this model.
+-- Whether an image has all that decoding gives. One with no file to go back to needs a model's embedding too.
 CREATE OR REPLACE FUNCTION picsearch._is_signed(owner integer, digest bytea, model text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

@@ -31,3 +31,29 @@ ALTER TABLE picsearch.projections ALTER digest SET NOT NULL;
 COMMENT ON COLUMN picsearch.projections.chance
     IS 'The mean cosine of two pictures. Null if the projection is older than planes: the next run fits another';
 COMMENT ON COLUMN picsearch.projections.digest IS 'Of the weights, which clients cache by it';
+
+CREATE TABLE picsearch.vocabulary (
+    run INTEGER NOT NULL,
+    word TEXT COLLATE "C" NOT NULL,
+    is_thing BOOLEAN NOT NULL,
+    scale DOUBLE PRECISION NOT NULL,
+    shift DOUBLE PRECISION NOT NULL,
+    shown INTEGER NOT NULL,
+    code BIT(512) NOT NULL,
+    high_bits BIT(512),
+    low_bits BIT(512),
+    planes BIT VARYING NOT NULL,
+    neighbours TEXT[] COLLATE "C" NOT NULL,
+    scores REAL[] NOT NULL,
+    pictures INTEGER[] NOT NULL,
+    vector BYTEA NOT NULL,
+    PRIMARY KEY (run, word)
+);
+ALTER TABLE picsearch.vocabulary ALTER planes SET STORAGE MAIN;
+COMMENT ON TABLE picsearch.vocabulary IS 'Common things and the most used tags, as the model reads them';
+COMMENT ON COLUMN picsearch.vocabulary.word IS 'Folded';
+COMMENT ON COLUMN picsearch.vocabulary.is_thing IS 'Whether it is in the list of common things, and not only a tag';
+COMMENT ON COLUMN picsearch.vocabulary.shown IS 'How many pictures clearly show the thing';
+COMMENT ON COLUMN picsearch.vocabulary.pictures IS 'Those pictures, sorted';
+COMMENT ON COLUMN picsearch.vocabulary.neighbours IS 'The things that they show most often too';
+COMMENT ON COLUMN picsearch.vocabulary.vector IS 'Little-endian 16-bit floats, kept for the next run';
