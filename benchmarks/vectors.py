@@ -1,19 +1,18 @@
 """Recall and speed among many embeddings, beside pgvector's HNSW.
 
-python benchmarks/vectors.py DATA [--url URL] [--pictures 100000] [--kept NAME]
+python benchmarks/vectors.py DATA --url URL [--pictures 100000] [--kept NAME]
 
-The peer is measured where the server has the extension `vector`. With --kept, the database stays for the next run.
+The server needs the extension `vector`. With --kept, the peer's database stays: its index takes minutes to build.
 """
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import psycopg
-from common import argument_parser, pictures_of, print_table, scratch, server
+from common import argument_parser, pictures_of, print_table, scratch, server, timed
 from models import MODEL, cached_embeddings
 from psycopg.conninfo import make_conninfo
 from psycopg.sql import SQL, Identifier
@@ -50,32 +49,37 @@ def real_vectors(data: Path) -> tuple[np.ndarray, np.ndarray]:
         return unit(pictures), unit(model.embed_texts(THINGS[:: len(THINGS) // QUERIES][:QUERIES]))
 
 
-def build(url: str, vectors: np.ndarray) -> None:
-    """Load the vectors as a host's embeddings, and into the peer's table."""
-    with picsearch.connect(url) as ps, psycopg.connect(url, autocommit=True) as connection:
-        ps.upgrade()
-        ps.add(picsearch.Picture(str(n), attributes={"fiftieth": n % 50, "fifth": n % 5}) for n in range(len(vectors)))
-        ids = connection.execute("SELECT id, key::integer FROM picsearch.pictures").fetchall()
-        rows = ((picture, f"host:{vectors.shape[1]}", vectors[n].astype("<f4").tobytes()) for picture, n in ids)
-        session = Session(Driver(connection), "picsearch")
-        session.copy("picsearch.vectors", {"picture": "int4", "space": "text", "vector": "bytea"}, rows)
-        print("recompute:", ps.recompute().seconds)
-        if connection.execute("SELECT FROM pg_available_extensions WHERE name = 'vector'").rowcount:
-            connection.execute(PEER.format(size=vectors.shape[1]))
-            header = vectors.shape[1].to_bytes(2) + bytes(2)
-            rows = ((n, n % 50, n % 5, header + vector.astype(">f2").tobytes()) for n, vector in enumerate(vectors))
-            columns = {"id": "int4", "fiftieth": "int4", "fifth": "int4", "embedding": "bytea"}
-            session.copy("photos", columns, rows)
-            start = time.perf_counter()
-            connection.execute(PEER_INDEXES)
-            print(f"the peer's index: {time.perf_counter() - start:.0f} s")
+def load(url: str, vectors: np.ndarray) -> None:
+    """Load the vectors as a host's embeddings, and recompute."""
+    with picsearch.connect(url) as ps:
+        ps.add(picsearch.Picture(n, attributes={"fiftieth": n % 50, "fifth": n % 5}) for n in range(len(vectors)))
+        with ps.database.transaction() as session:
+            ids = session.rows("SELECT id, key::integer FROM picsearch.pictures")
+            rows = ((picture, f"host:{vectors.shape[1]}", vectors[n].astype("<f4").tobytes()) for picture, n in ids)
+            session.copy("picsearch.vectors", {"picture": "int4", "space": "text", "vector": "bytea"}, rows)
+        print("Seconds of the recompute:", ps.recompute().seconds)
+    with psycopg.connect(url, autocommit=True) as connection:
         connection.execute("VACUUM ANALYZE")
 
 
-def compare(url: str, vectors: np.ndarray, pictures: np.ndarray, words: np.ndarray) -> Iterator[list]:
+def load_peer(connection: psycopg.Connection, vectors: np.ndarray) -> None:
+    """The same in pgvector, unless they are there."""
+    if connection.execute("SELECT FROM pg_tables WHERE tablename = 'photos'").rowcount:
+        return
+    header = vectors.shape[1].to_bytes(2) + bytes(2)
+    rows = ((n, n % 50, n % 5, header + vector.astype(">f2").tobytes()) for n, vector in enumerate(vectors))
+    with connection.transaction():
+        connection.execute(PEER.format(size=vectors.shape[1]))
+        columns = {"id": "int4", "fiftieth": "int4", "fifth": "int4", "embedding": "bytea"}
+        Session(Driver(connection), "picsearch").copy("photos", columns, rows)
+        print(f"Seconds of the peer's indexes: {timed(partial(connection.execute, PEER_INDEXES)):.0f}")
+
+
+def compare(
+    url: str, connection: psycopg.Connection, vectors: np.ndarray, pictures: np.ndarray, words: np.ndarray
+) -> Iterator[list]:
     """The table's rows. Each query goes to one side and then to the other."""
-    with picsearch.connect(url) as ps, psycopg.connect(url, autocommit=True) as connection:
-        has_peer = connection.execute("SELECT to_regclass('photos')").fetchone() != (None,)
+    with picsearch.connect(url) as ps:
         connection.execute("SET hnsw.ef_search = 100; SET hnsw.iterative_scan = relaxed_order")
 
         def ours(query: np.ndarray | int, where: dict) -> list[int]:
@@ -99,7 +103,7 @@ def compare(url: str, vectors: np.ndarray, pictures: np.ndarray, words: np.ndarr
                 cosines[range(len(stored)), stored] = -1
             for step, where in ((1, {}), (50, {"fiftieth": 0}), (5, {"fifth": 0})):
                 truths = step * np.argpartition(-cosines[:, ::step], TOP)[:, :TOP]
-                sides = [partial(side, where=where) for side in (ours, peer)[: 1 + has_peer]]
+                sides = [partial(side, where=where) for side in (ours, peer)]
                 runs = np.array([[trial(side, *pair) for side in sides] for pair in zip(queries, truths, strict=True)])
                 times, recalls = np.median(runs[..., 0], axis=0), runs[..., 1].mean(axis=0)
                 figures = [f"{number:.3g}" for pair in zip(times, recalls, strict=True) for number in pair]
@@ -122,20 +126,22 @@ def kept(server_url: str, name: str) -> str:
 
 
 def main() -> None:
-    """Build the collection unless it was kept, and measure."""
+    """Build both sides, and measure."""
     parser = argument_parser(__doc__)
     parser.add_argument("--pictures", type=int, default=100_000)
-    parser.add_argument("--kept", help="the name of a database to keep on the server of --url")
+    parser.add_argument("--kept", help="the name of a database in which to keep the peer's table")
     options = parser.parse_args()
     real, words = real_vectors(options.data)
     made_up = np.vstack([unit(block).astype("f4") for block in made_up_features(real, options.pictures + QUERIES, 1)])
     pictures, vectors = np.split(made_up, [QUERIES])
-    with server(options.url) as home, nullcontext(kept(home, options.kept)) if options.kept else scratch(home) as url:
-        with picsearch.connect(url) as ps:
-            ps.upgrade()
-            if not ps.status().pictures:
-                build(url, vectors)
-        print_table(compare(url, vectors, pictures, words))
+    with (
+        server(options.url) as home,
+        scratch(home) as url,
+        psycopg.connect(kept(home, options.kept) if options.kept else url, autocommit=True) as connection,
+    ):
+        load_peer(connection, vectors)
+        load(url, vectors)
+        print_table(compare(url, connection, vectors, pictures, words))
 
 
 if __name__ == "__main__":

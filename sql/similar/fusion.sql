@@ -17,7 +17,7 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     marks double precision[] := CASE CASE s.signature WHEN 'descriptor' THEN s.metric ELSE s.signature END
         WHEN 'code' THEN CASE s.space WHEN 'features' THEN '{0.5, 0.55, 0.82}'
-            ELSE '{0.5, 0.55, 0.92, 0.5}' END  -- a model also scores other scenes high, if they show the same things
+            ELSE '{0.5, 0.55, 0.86, 0.5}' END  -- a model also scores other scenes high, if they show the same things
         WHEN 'hash16' THEN '{0.6, 0.83, 1}'
         WHEN 'semantic' THEN '{0.5, 0.8, 1}'
         WHEN 'cosine' THEN '{0.6, 0.79, 0.96}'
