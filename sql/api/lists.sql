@@ -34,8 +34,8 @@ BEGIN
         RETURN QUERY SELECT * FROM picsearch._collapsed(r, cursor, wanted);
     ELSIF r.kind = 'browse' THEN
         RETURN QUERY SELECT *, NULL, NULL::text[], NULL::text[] FROM picsearch._sorted_hits(picsearch._sorted(
-            r.sort, NULL, predicate, picsearch._passing_ids(predicate), picsearch._read_sort_cursor(cursor),
-            wanted), NULL);
+            r.sort, NULL, predicate, picsearch._passing_ids(predicate, picsearch._sorted_share()),
+            picsearch._read_sort_cursor(cursor), wanted), NULL);
     ELSIF r.kind = 'similar' THEN
         RETURN QUERY SELECT *, NULL, NULL::text[], NULL::text[] FROM picsearch._similar_hits(
             picsearch._subjects(

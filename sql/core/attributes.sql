@@ -82,6 +82,18 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
     END
 $$;
 
+-- A band of latitude, counted from the south pole.
+CREATE OR REPLACE FUNCTION picsearch._band(lat numeric) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT floor((least(greatest(lat, -90), 90) + 90) * picsearch._bands_a_degree())::integer
+$$;
+
+-- A position as text that sorts by band, and then by its sortable longitude.
+CREATE OR REPLACE FUNCTION picsearch._sortable_position(band integer, lon text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE AS $$
+    SELECT encode(int4send(band), 'hex') || lon
+$$;
+
 -- A name as it is indexed. A long one is cut, and told from others by its hash.
 CREATE OR REPLACE FUNCTION picsearch._indexed_name(name text) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE AS $$
@@ -112,7 +124,7 @@ BEGIN
         IS NOT NULL;
 END $$;
 
--- Some attributes' rows in the table attribute_values.
+-- Some attributes' rows in the table attribute_values. A position has one more, under the name $near.
 CREATE OR REPLACE FUNCTION picsearch._attribute_values(attributes jsonb)
 RETURNS TABLE (name text, value text, is_first boolean) LANGUAGE sql STABLE AS $$
     SELECT picsearch._indexed_name(attribute.key), item.* FROM jsonb_each(attributes) attribute, LATERAL (
@@ -123,4 +135,8 @@ RETURNS TABLE (name text, value text, is_first boolean) LANGUAGE sql STABLE AS $
             AND picsearch._sortable(later) IS DISTINCT FROM picsearch._sortable(attribute.value -> 0)
         OFFSET 0) item (value, is_first)
     WHERE item.value IS NOT NULL
+    UNION ALL
+    SELECT '$near', picsearch._sortable_position(picsearch._band((attributes -> 'lat')::numeric),
+                                                 picsearch._sortable_number((attributes -> 'lon')::numeric)), true
+    WHERE picsearch._has_position(attributes)
 $$;

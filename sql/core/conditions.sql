@@ -111,7 +111,11 @@ DECLARE
     lon double precision;
     arc double precision;  -- in degrees
     width double precision;
-    covers jsonb;
+    south integer;
+    north integer;
+    west text;
+    east text;
+    ranges jsonb[];
 BEGIN
     IF jsonb_typeof(place) <> 'object' OR place - '{lat, lon, km}'::text[] <> '{}'
         OR (picsearch._has_position(place) AND place @? 'strict $ ? (@.km >= 0)') IS NOT TRUE THEN
@@ -120,14 +124,23 @@ BEGIN
     lat := place -> 'lat';
     lon := place -> 'lon';
     arc := acosd(greatest(cos(least((place -> 'km')::numeric / picsearch._earth_km(), pi())) - rounding, -1));
-    covers := (picsearch._between('lat', to_jsonb(lat - arc), to_jsonb(lat + arc))).covers;
+    south := picsearch._band((lat - arc)::numeric);
+    north := picsearch._band((lat + arc)::numeric);
     width := CASE WHEN abs(lat) + arc < 90 THEN asind(least(sind(arc) / cosd(lat), 1)) END;
-    IF abs(lon) + width < 180 THEN  -- else it spans a pole or the date line
-        covers := covers || (picsearch._between('lon', to_jsonb(lon - width), to_jsonb(lon + width))).covers;
+    IF abs(lon) + width < 180 AND north - south < picsearch._most_bands() THEN  -- it spans no pole, nor the date line
+        west := picsearch._sortable_number((lon - width)::numeric);
+        east := picsearch._sortable_number((lon + width)::numeric);
+        ranges := ARRAY(
+            SELECT picsearch._range(
+                '$near', picsearch._sortable_position(band, west), picsearch._sortable_position(band, east))
+            FROM generate_series(south, north) band);
+    ELSE
+        ranges := ARRAY[picsearch._range(
+            '$near', picsearch._sortable_position(south, ''), picsearch._sortable_position(north + 1, ''))];
     END IF;
     RETURN (format('exists($position[0] ? (@ * %2$s + $position[1] * %3$s + $position[2] * %4$s >= %1$s))',
                    VARIADIC ARRAY(SELECT to_jsonb(unnest(cosd(arc) || picsearch._position(lat, lon))))),
-            covers, false, 1)::picsearch.condition;
+            jsonb_build_array(ranges), false, 1)::picsearch.condition;
 END $$;
 
 -- The picture has one of some keys, or of some tags.

@@ -15,7 +15,7 @@ CREATE OR REPLACE FUNCTION picsearch._passing(
 RETURNS TABLE (passes boolean) LANGUAGE sql STABLE AS $$
     SELECT true WHERE CASE
         WHEN passing_ids IS NOT NULL THEN passing_ids[width_bucket(picture, (SELECT passing_ids[:]))] = picture
-        ELSE predicate IS NULL OR (SELECT picsearch._passes(p, predicate) FROM picsearch.pictures p WHERE id = picture)
+        ELSE (predicate).test IS NULL OR (SELECT picsearch._passes(p, predicate) FROM picsearch.pictures p WHERE id = picture)
     END
 $$;
 
@@ -39,8 +39,21 @@ BEGIN
         SELECT id FROM picsearch.pictures p WHERE id = ANY (ids) AND picsearch._passes(p, predicate) ORDER BY id);
 END $$;
 
--- The sorted ids of the pictures that pass, if an index shows that they are few: at most a `share` of a large
--- collection. Otherwise null.
+-- Whether a sample leaves little doubt that far more than `most` pictures pass. That is quicker than to count them.
+CREATE OR REPLACE FUNCTION picsearch._passes_many(predicate picsearch.predicate, most integer) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    probes CONSTANT integer := 40;
+    doubt CONSTANT integer := 2;  -- so many more than the expected hits may be luck
+    last CONSTANT integer := (SELECT max(id) FROM picsearch.pictures);
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM generate_series(1, probes) n, picsearch._passing(1 + (hashint4(n) & 2147483647) % last, predicate)
+        OFFSET doubt + ceil(doubt * probes * most::real / last));
+END $$;
+
+-- The sorted ids of the pictures that pass, if an index shows that they are few; otherwise null. A caller that needs
+-- them only for speed gives a `share` of the collection, past which it would rather test pictures one by one.
 CREATE OR REPLACE FUNCTION picsearch._passing_ids(predicate picsearch.predicate, share real DEFAULT 1) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -51,6 +64,9 @@ BEGIN
         RETURN NULL;
     ELSIF share < 1 THEN
         most := least(most, most / 10 + share * picsearch._estimate_pictures());
+        IF predicate.covers <> '[]' AND picsearch._passes_many(predicate, most) THEN
+            RETURN NULL;
+        END IF;
     END IF;
     FOR cover IN 0..jsonb_array_length(predicate.covers) - 1 LOOP
         ids := ARRAY(SELECT picture FROM picsearch._covered(predicate.covers -> cover) LIMIT most + 1);
@@ -84,20 +100,24 @@ BEGIN
     RETURN CASE WHEN predicate.exact THEN ids ELSE picsearch._tested(ids, predicate) END;
 END $$;
 
--- How many pictures pass. If all of them lie in one range of an index, each once, that range is counted.
+-- How many pictures pass. If that takes only the ranges of one attribute, in which each is once, those are counted.
 CREATE OR REPLACE FUNCTION picsearch._count_passing(predicate picsearch.predicate) RETURNS bigint
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    filled jsonb[];
+    attribute CONSTANT text := predicate.covers #>> '{0, 0, name}';
 BEGIN
     IF predicate IS NULL THEN
         RETURN picsearch._count_pictures();
-    ELSIF predicate.exact AND jsonb_array_length(predicate.covers) = 1 THEN
-        filled := ARRAY(SELECT range FROM jsonb_array_elements(predicate.covers -> 0) range
-                        WHERE EXISTS (SELECT FROM picsearch._covered(jsonb_build_array(range))) LIMIT 2);
-        IF cardinality(filled) = 1 AND NOT picsearch._has_lists(filled[1] ->> 'name') THEN
-            RETURN (SELECT count(*) FROM picsearch._covered(to_jsonb(filled)));
-        END IF;
+    ELSIF predicate.exact AND jsonb_array_length(predicate.covers) = 1
+        AND (SELECT every(range ->> 'name' = attribute AND range ? 'name')
+             FROM jsonb_array_elements(predicate.covers -> 0) range)
+        AND NOT picsearch._has_lists(attribute) THEN
+        RETURN (
+            SELECT sum((SELECT count(*) FROM picsearch.attribute_values
+                        WHERE name = attribute AND value >= apart.low AND value < apart.high))
+            FROM (SELECT greatest(low, max(high) OVER earlier) AS low, high
+                  FROM jsonb_to_recordset(predicate.covers -> 0) r (low text COLLATE "C", high text COLLATE "C")
+                  WINDOW earlier AS (ORDER BY low ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW)) apart);
     END IF;
     RETURN cardinality(picsearch._all_passing(predicate));
 END $$;
@@ -109,7 +129,7 @@ DECLARE
     picture picsearch.pictures;
 BEGIN
     SELECT * INTO picture FROM picsearch.pictures p
-    WHERE p.key = wanted COLLATE "C" AND (predicate IS NULL OR picsearch._passes(p, predicate));
+    WHERE p.key = wanted COLLATE "C" AND ((predicate).test IS NULL OR picsearch._passes(p, predicate));
     IF NOT FOUND THEN
         PERFORM picsearch._not_found(wanted);
     END IF;

@@ -7,7 +7,7 @@ LANGUAGE plpgsql SET enable_seqscan = off AS $$
 BEGIN
     RETURN ARRAY(
         SELECT p FROM picsearch.pictures p
-        WHERE key = ANY (keys COLLATE "C") AND (predicate IS NULL OR picsearch._passes(p, predicate))
+        WHERE key = ANY (keys COLLATE "C") AND ((predicate).test IS NULL OR picsearch._passes(p, predicate))
         ORDER BY key FOR UPDATE);
 END $$;
 
@@ -89,7 +89,7 @@ DECLARE
     predicate CONSTANT picsearch.predicate := picsearch._compile_filter(filter);
 BEGIN
     PERFORM picsearch._refuse(format(message, to_json(left(p.key, 60)))) FROM picsearch.pictures p
-    WHERE predicate IS NOT NULL AND p.key = ANY (keys COLLATE "C") AND NOT picsearch._passes(p, predicate);
+    WHERE (predicate).test IS NOT NULL AND p.key = ANY (keys COLLATE "C") AND NOT picsearch._passes(p, predicate);
 END $$;
 
 -- Applies edits, and names the pictures that changed. With a filter, each must pass it before and after.

@@ -9,6 +9,14 @@ CREATE OR REPLACE FUNCTION picsearch._max_filter_bytes() RETURNS integer LANGUAG
 -- Up to so many pictures, listing all that pass costs less than testing each one that a query meets.
 CREATE OR REPLACE FUNCTION picsearch._few_pictures() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 2000;
 
+-- If more of the pictures pass, a sorted page fills after fewer tests than it would take to list them.
+CREATE OR REPLACE FUNCTION picsearch._sorted_share() RETURNS real LANGUAGE sql IMMUTABLE RETURN 0.02::real;
+
+-- Positions are indexed in bands of latitude, about 11 km high: a town lies in one or two.
+CREATE OR REPLACE FUNCTION picsearch._bands_a_degree() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 10;
+-- A circle that crosses more bands is read at all longitudes. It holds a good part of any collection anyway.
+CREATE OR REPLACE FUNCTION picsearch._most_bands() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 128;
+
 -- The characters of an attribute's name, and of its value, that are indexed. Both must fit in a row with a key.
 CREATE OR REPLACE FUNCTION picsearch._indexed_length() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 200;
 

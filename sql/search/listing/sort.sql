@@ -30,7 +30,7 @@ RETURNS SETOF picsearch.sorted LANGUAGE sql STABLE AS $$
     SELECT v.picture, v.key, v.value FROM picsearch.attribute_values v
     WHERE v.name = attribute AND v.is_first AND CASE
         WHEN match IS NOT NULL AND NOT EXISTS (SELECT FROM picsearch._having(v.picture, match)) THEN false
-        ELSE predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(v.picture, predicate)) END
+        ELSE (predicate).test IS NULL OR EXISTS (SELECT FROM picsearch._passing(v.picture, predicate)) END
 $$;
 
 -- The first of those after a cursor, read in the order of the index.
@@ -105,7 +105,7 @@ BEGIN
         SELECT (id, key, NULL)::picsearch.sorted FROM picsearch.pictures p
         WHERE key > coalesce(after.key, '') AND CASE
             WHEN picsearch._is_plain(attributes -> attribute -> 0) THEN false
-            WHEN predicate IS NOT NULL AND NOT picsearch._passes(p, predicate) THEN false
+            WHEN (predicate).test IS NOT NULL AND NOT picsearch._passes(p, predicate) THEN false
             ELSE match IS NULL OR EXISTS (SELECT FROM picsearch._having(p.id, match)) END
         ORDER BY key LIMIT wanted - cardinality(page));
 END $$;
@@ -125,7 +125,7 @@ CREATE OR REPLACE FUNCTION picsearch._sorted_matches(
     q picsearch.query, sort text, predicate picsearch.predicate, after picsearch.sorted, wanted integer)
 RETURNS SETOF picsearch.hit LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    among integer[] := picsearch._passing_ids(predicate);
+    among integer[] := picsearch._passing_ids(predicate, picsearch._sorted_share());
     page picsearch.sorted[];
     scored picsearch.ranked[];
 BEGIN
