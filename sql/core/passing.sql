@@ -15,7 +15,8 @@ CREATE OR REPLACE FUNCTION picsearch._passing(
 RETURNS TABLE (passes boolean) LANGUAGE sql STABLE AS $$
     SELECT true WHERE CASE
         WHEN passing_ids IS NOT NULL THEN passing_ids[width_bucket(picture, (SELECT passing_ids[:]))] = picture
-        ELSE (predicate).test IS NULL OR (SELECT picsearch._passes(p, predicate) FROM picsearch.pictures p WHERE id = picture)
+        ELSE (predicate).test IS NULL
+            OR (SELECT picsearch._passes(p, predicate) FROM picsearch.pictures p WHERE id = picture)
     END
 $$;
 
