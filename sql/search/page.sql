@@ -73,7 +73,7 @@ BEGIN
     FOREACH step IN ARRAY picsearch._steps(q, literal) LOOP
         CASE step
         WHEN 'prefix' THEN
-            wider := picsearch._completed(q, literal <> '{}');
+            wider := picsearch._completed(q, literal <> '{}', predicate, passing_ids);
         WHEN 'spelling' THEN
             corrected := picsearch._corrected(q, literal <> '{}', predicate, passing_ids);
             CONTINUE WHEN (length(corrected) <= picsearch._max_query_length()) IS NOT TRUE;

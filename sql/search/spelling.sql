@@ -16,32 +16,31 @@ BEGIN
             AND picsearch._within_edits(substr(word, 3), substr(other, 3), edits - 1));
 END $$;
 
--- The stored words near a folded one. One edit leaves its beginning or its ending whole, so two index ranges hold them.
+-- The stored words near a folded one. One edit leaves its first third whole, or else all that comes after the next
+-- letter. So two index ranges hold them.
 -- A slip is plain if it only moves or doubles a letter, or is the one slip in a long word. Only a long word may have
 -- two, and a short one keeps its first letter.
 CREATE OR REPLACE FUNCTION picsearch._words_near(word text)
 RETURNS TABLE (near text, edits integer, is_plain boolean) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     size CONSTANT integer := length(word);
-    beginning CONSTANT text := left(word, size / 2);
-    ending CONSTANT text := reverse(right(word, (size - 1) / 2));
-    first CONSTANT text := left(word, 1);
-    last CONSTANT text := '%' || right(word, 1);
-    all_but_start CONSTANT text := CASE WHEN size > picsearch._letters('short') THEN '%' || substr(word, 3) END;
-    all_but_end CONSTANT text := left(word, -2);
+    beginning CONSTANT text := left(word, size / 3);
+    ending CONSTANT text := CASE WHEN size > picsearch._letters('short') THEN reverse(substr(word, size / 3 + 2)) END;
+    -- Likewise for the rest of a word that has the beginning.
+    shapes CONSTANT text[] := ARRAY[
+        beginning || '%' || right(word, (size - 1) / 2), left(word, size / 2) || '%' || right(word, 1),
+        left(word, -2) || '%'];
     most CONSTANT integer := CASE WHEN size >= picsearch._letters('long') THEN 2 ELSE 1 END;
     strange integer;  -- the letters that one of the two lacks: a quick lower bound
 BEGIN
     FOR near IN
         SELECT DISTINCT folded FROM generate_series(size - 1, size + 1) letters, LATERAL (
             SELECT folded FROM picsearch.terms WHERE field = 2 AND length(folded) = letters
-                AND folded BETWEEN beginning AND picsearch._last_with(beginning)
-                AND (folded LIKE last OR starts_with(folded, all_but_end))
+                AND folded BETWEEN beginning AND picsearch._last_with(beginning) AND folded LIKE ANY (shapes)
             UNION ALL
             SELECT folded FROM picsearch.terms WHERE field = 2 AND length(folded) = letters
                 AND reverse(folded) BETWEEN ending AND picsearch._last_with(ending)
-                AND (starts_with(folded, first) OR folded LIKE all_but_start)
-            OFFSET 0) halves
+            OFFSET 0) ranges
         WHERE folded <> word
     LOOP
         strange := greatest(length(translate(near, word, '')), length(translate(word, near, '')));
@@ -68,7 +67,9 @@ DECLARE
     best_merit integer[] := '{}';
     best text;
 BEGIN
-    FOR slip IN SELECT * FROM picsearch._words_near(word) ORDER BY edits, near COLLATE "C" LOOP
+    FOR slip IN SELECT * FROM picsearch._words_near(word) ORDER BY edits, NOT is_plain, near COLLATE "C"
+        LIMIT picsearch._scored_completions()
+    LOOP
         merit := NULL;
         IF context IS NOT NULL THEN
             use := picsearch._use_of(context || '&' || picsearch._operand(slip.near), predicate, passing_ids);
@@ -89,7 +90,7 @@ BEGIN
 END $$;
 
 -- The text of a query that tells its use, with its slips corrected, or null. The suspects are its unknown words.
--- If it has none, one rare word may be a slip; and if it finds nothing, so may one word that no tag has.
+-- If it has none, one word that no tag has may be a slip: if it is rare, or if the query finds nothing.
 CREATE OR REPLACE FUNCTION picsearch._corrected(
     q picsearch.query, finds boolean, predicate picsearch.predicate, passing_ids integer[])
 RETURNS text LANGUAGE plpgsql STABLE AS $$
@@ -100,17 +101,17 @@ DECLARE
     corrections jsonb := '{}';
 BEGIN
     FOR suspect IN
-        SELECT t.clause, t.is_tag, word, CASE WHEN word = t.words OR t.pictures > 0 THEN t.pictures ELSE
+        SELECT t.clause, word, CASE WHEN word = t.words OR t.pictures > 0 THEN t.pictures ELSE
             (picsearch._use_of(picsearch._phrase(word), predicate, passing_ids)).pictures END AS uses
         FROM unnest(q.tokens) t, unnest(string_to_array(t.words, ' ')) word
-        WHERE t.pictures IS NOT NULL AND NOT (t.starred OR t.is_tag AND t.pictures = 0) AND word !~ '[0-9]'
+        WHERE t.pictures IS NOT NULL AND NOT (t.starred OR t.is_tag) AND word !~ '[0-9]'
             AND length(word) BETWEEN picsearch._letters('short') AND picsearch._letters('longest')
         ORDER BY uses, word LIMIT picsearch._most_suspects()
     LOOP
         has_unknown := has_unknown OR suspect.uses = 0;
         EXIT WHEN suspect.uses > 0 AND (has_unknown OR corrections <> '{}');
         context := NULL;
-        IF suspect.uses = 0 OR NOT (finds OR suspect.is_tag) THEN
+        IF suspect.uses = 0 OR NOT finds THEN
             context := picsearch._conjunction(ARRAY(
                 SELECT q.clauses[clause] FROM unnest(q.tokens) WHERE clause NOT IN (0, suspect.clause)
                 GROUP BY clause HAVING max(pictures) > 0));

@@ -1,21 +1,35 @@
 -- Wider readings of a query that is too narrow. Each takes one that tells its use, and is null if it does not apply.
 
--- The last word as a prefix, unless it is finished, or is a tag by itself and finds something, or leads to tags.
-CREATE OR REPLACE FUNCTION picsearch._completed(q picsearch.query, finds boolean) RETURNS picsearch.query
-LANGUAGE plpgsql STABLE AS $$
+-- Whether a picture that passes has a title in this range of lexemes.
+CREATE OR REPLACE FUNCTION picsearch._titled(low text, high text, predicate picsearch.predicate, passing_ids integer[])
+RETURNS TABLE (has boolean) LANGUAGE sql STABLE AS $$
+    SELECT true FROM picsearch.postings p, picsearch._passing(p.picture, predicate, passing_ids)
+    WHERE p.lexeme BETWEEN low AND high LIMIT 1
+$$;
+
+-- The last word as a prefix. A word is finished if a space follows it. So is one that the thesaurus knows, and a tag in
+-- a query that finds something, unless the query has more words and a title goes on from them.
+CREATE OR REPLACE FUNCTION picsearch._completed(
+    q picsearch.query, finds boolean, predicate picsearch.predicate, passing_ids integer[])
+RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
 DECLARE
     last CONSTANT picsearch.token := (q.tokens)[cardinality(q.tokens)];
-    prefix CONSTANT text := split_part(last.words, ' ', -1);
+    typed CONSTANT text := normalize(q.typed, NFKC);
+    prefix text;
 BEGIN
-    IF last.clause > 0 AND NOT last.quoted AND normalize(q.typed, NFKC) NOT LIKE '%*%'
-        AND NOT (last.is_tag AND (finds AND cardinality(q.tokens) = 1 OR last.pictures = 0))
-        AND right(normalize(q.typed, NFKC), 1) = right(last.typed, 1)
-        AND length(q.typed) < picsearch._max_query_length() AND EXISTS (
-            SELECT FROM picsearch.terms WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix))
-    THEN
-        RETURN picsearch._parse(q.typed || '*');
+    IF (last.clause > 0) IS NOT TRUE OR last.quoted OR typed LIKE '%*%' OR right(typed, 1) <> right(last.typed, 1)
+        OR last.is_tag AND (last.pictures = 0 OR finds AND cardinality(q.tokens) = 1)
+        OR length(q.typed) = picsearch._max_query_length() THEN
+        RETURN NULL;
+    ELSIF last.is_tag AND finds THEN
+        prefix := picsearch._title_lexeme(picsearch._words(typed));
+        PERFORM FROM picsearch._titled(prefix || '0', picsearch._last_with(prefix), predicate, passing_ids);
+    ELSE
+        prefix := split_part(last.words, ' ', -1);
+        PERFORM FROM picsearch.terms
+        WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix) LIMIT 1;
     END IF;
-    RETURN NULL;
+    RETURN CASE WHEN FOUND THEN picsearch._parse(q.typed || '*') END;
 END $$;
 
 -- A query with only some of its clauses, or null if that is none or all. The words of the others still score.
@@ -50,9 +64,8 @@ BEGIN
     INTO title, kept
     FROM generate_series(0, spare) head, generate_series(0, spare - head) tail,
          picsearch._title_lexeme(array_to_string(words[1 + head:cardinality(words) - tail], ' ')) run
-    WHERE cardinality(words) - head - tail >= greatest(2, head + tail - 1) AND (
-        SELECT true FROM picsearch.postings p, picsearch._passing(p.picture, predicate, passing_ids)
-        WHERE p.lexeme = run LIMIT 1)
+    WHERE cardinality(words) - head - tail >= greatest(2, head + tail - 1)
+        AND (SELECT has FROM picsearch._titled(run, run, predicate, passing_ids))
     ORDER BY head + tail, length(run) DESC, head LIMIT 1;
     IF title IS NULL OR NOT EXISTS (
         SELECT FROM unnest(q.tokens) t WHERE t.clause = ANY (kept) AND NOT picsearch._is_filler(t.words)

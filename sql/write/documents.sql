@@ -18,6 +18,11 @@ RETURNS TABLE (weight text, text text, words text, impact integer, term integer)
         WHEN t.words LIKE '% %' THEN picsearch._impact('inside a tag')
         WHEN t.words = t.name THEN picsearch._impact('tag') ELSE picsearch._impact('folded tag') END, t.id
     FROM picsearch.terms t WHERE t.id = ANY (p.terms) AND NOT picsearch._is_plain_tag(t.name)
+    UNION ALL  -- as catalogues write them: "dog, poodle" and "dog - non-specific"
+    SELECT 'A', head, picsearch._words(head), picsearch._impact('head of a tag'), NULL FROM (
+        SELECT substring(tag COLLATE "C", '^([^ ]+?)(?:, | - | [(])') COLLATE "default" FROM unnest(p.tags) tag
+        WHERE tag COLLATE "C" LIKE '% %' OFFSET 0) _ (head)
+    WHERE head IS NOT NULL
     UNION ALL
     SELECT 'D', parent, picsearch._words(parent), picsearch._impact('parent'), NULL
     FROM (SELECT DISTINCT jsonb_path_query(p.hierarchies, '$[*][0 to last - 1]') #>> '{}') _ (parent)

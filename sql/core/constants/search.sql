@@ -6,8 +6,8 @@ CREATE OR REPLACE FUNCTION picsearch._impact(place text) RETURNS integer
 LANGUAGE sql IMMUTABLE AS $$
     SELECT CASE place
         WHEN 'most' THEN 1000 WHEN 'whole title' THEN 900 WHEN 'whole tag' THEN 740 WHEN 'tag' THEN 700
-        WHEN 'folded tag' THEN 680 WHEN 'inside a tag' THEN 420 WHEN 'title' THEN 300 WHEN 'description' THEN 160
-        WHEN 'parent' THEN 130 WHEN 'name' THEN 100
+        WHEN 'folded tag' THEN 680 WHEN 'head of a tag' THEN 580 WHEN 'inside a tag' THEN 420 WHEN 'title' THEN 300
+        WHEN 'description' THEN 160 WHEN 'parent' THEN 130 WHEN 'name' THEN 100
         WHEN 'also a tag' THEN 50 WHEN 'also title' THEN 60 WHEN 'also description' THEN 30 WHEN 'also name' THEN 10
         WHEN 'shared by a title' THEN 40 END
 $$;
