@@ -15,7 +15,7 @@ RETURNS SETOF picsearch.documents LANGUAGE sql STABLE AS $$
     UNION ALL
     SELECT * FROM picsearch.documents d
     WHERE (cardinality(passing_ids) <= picsearch._few_to_score()) IS NOT TRUE AND lexemes @@ match
-        AND (predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(d.picture, predicate, passing_ids)))
+        AND ((predicate).test IS NULL OR EXISTS (SELECT FROM picsearch._passing(d.picture, predicate, passing_ids)))
 $$;
 
 -- From weighted impacts, summed over a query's words, to a score.

@@ -61,7 +61,7 @@ BEGIN
     literal := CASE WHEN after.key IS NULL THEN hits
                     ELSE picsearch._best_matches(q, predicate, passing_ids, NULL, picsearch._narrow()) END;
     IF cardinality(literal) < picsearch._narrow() THEN
-        q := picsearch._with_use(q, predicate, passing_ids);
+        q := picsearch._with_use(q, literal[1], predicate, passing_ids);
         unknown := (SELECT array_agg(typed) FROM unnest(q.tokens) WHERE pictures = 0 AND NOT is_tag);
     END IF;
     IF NOT expand THEN
@@ -98,14 +98,17 @@ BEGIN
             IF step = 'prefix' THEN
                 unknown := NULL;
             ELSIF wider.reason = 'partial' THEN
-                dropped := (SELECT array_agg(typed) FROM unnest(wider.tokens)
-                            WHERE clause > 0 AND (wider.clauses)[clause] IS NULL);
+                SELECT array_agg(own.typed) FILTER (WHERE gone),
+                       CASE WHEN bool_or(own.typed <> kept.typed AND NOT gone) THEN corrected END
+                INTO dropped, corrected FROM unnest(q.tokens) WITH ORDINALITY own
+                JOIN unnest(wider.tokens) WITH ORDINALITY kept USING (ordinality),
+                LATERAL (SELECT (wider.clauses)[kept.clause] IS NULL) _ (gone) WHERE kept.clause > 0;
             END IF;
             RETURN;
         ELSIF step = 'spelling' AND (literal <> '{}' OR unknown IS NULL) THEN
             corrected := NULL;
         ELSIF step = 'spelling' THEN
-            mended := picsearch._with_use(wider, predicate, passing_ids);
+            mended := picsearch._with_use(wider, NULL, predicate, passing_ids);
         END IF;
     END LOOP;
 END $$;

@@ -28,7 +28,7 @@ END $$;
 
 -- Fagin's threshold algorithm. Each word's postings are read in order, and their pictures scored. No unread picture
 -- beats the sum of the last postings read, and one that ties has a later key. So reading stops when enough pictures
--- come before that edge. Null if that would take too long, or if the postings end first.
+-- come before that edge. Null if that would take too long.
 CREATE OR REPLACE FUNCTION picsearch._best_by_postings(
     q picsearch.query, predicate picsearch.predicate, passing_ids integer[], after picsearch.ranked, wanted integer)
 RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
@@ -39,6 +39,7 @@ DECLARE
     ids integer[];
     edge picsearch.ranked;
     whole_edge picsearch.ranked;
+    ended boolean;
     scored picsearch.ranked[];
     best picsearch.ranked[];
 BEGIN
@@ -56,10 +57,11 @@ BEGIN
                 -- With one word, a picture's best posting is its score, so those before the cursor need no look.
                 WHERE p.lexeme = f.lexeme
                     AND (words > 1 OR picsearch._is_after(picsearch._score_of(points, q), p.key, after))
-                    AND (predicate IS NULL
+                    AND ((predicate).test IS NULL
                          OR EXISTS (SELECT FROM picsearch._passing(p.picture, predicate, passing_ids)))
                 ORDER BY p.rank, p.key LIMIT depth) posting) round;
-        EXIT WHEN edge.key IS NULL AND whole_edge.key IS NULL;
+        ended := edge.key IS NULL AND whole_edge.key IS NULL;
+        EXIT WHEN ended AND q.match::text ~ '<->|[*]';  -- a split word or a prefix can match with no posting
 
         scored := scored || picsearch._ranked_matches(q, ids);
         best := ARRAY(
@@ -68,7 +70,7 @@ BEGIN
                 AND (edge.key IS NULL OR NOT picsearch._is_after(r.score, r.key, edge))
                 AND (whole_edge.key IS NULL OR NOT picsearch._is_after(r.score, r.key, whole_edge))
             ORDER BY r.score DESC, r.key LIMIT wanted);
-        IF cardinality(best) = wanted THEN
+        IF ended OR cardinality(best) = wanted THEN
             RETURN best;
         END IF;
         EXIT WHEN cardinality(scored) * picsearch._postings_per_hit('most') < depth * words;  -- matches are sparse

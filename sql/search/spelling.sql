@@ -54,72 +54,85 @@ BEGIN
     END LOOP;
 END $$;
 
--- The nearest, most used word in place of one that so many pictures have, or null. It is taken if it goes with the
--- context. Failing that, a rare word gives way only if the slip is plain and the other is used twice as much. An
--- unknown word needs less, but the other must be no slip itself: so "giraffe" is not one title's "graffe".
+-- How many of a sample of the pictures that match a context and pass have each of some words, and whether in a tag.
+CREATE OR REPLACE FUNCTION picsearch._uses(
+    words text[], context text, predicate picsearch.predicate, passing_ids integer[])
+RETURNS TABLE (near text, pictures bigint, is_tag boolean) LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    match CONSTANT tsquery := picsearch._tsquery(picsearch._conjunction(ARRAY[
+        context, (SELECT string_agg(picsearch._operand(word), '|') FROM unnest(words) word)]));
+BEGIN
+    RETURN QUERY
+    SELECT word, count(*), picsearch._is_in_tag(max((impacts -> word)::integer)) FROM unnest(words) word, (
+        SELECT impacts FROM picsearch._containing(match, predicate, passing_ids) LIMIT picsearch._word_sample()) sample
+    WHERE impacts ? word GROUP BY word;
+END $$;
+
+-- The nearest, most used word in place of one that so many pictures have, or null. Best is one that makes a title of
+-- the words `around` it, and next one that goes with the context. Failing those, a rare word gives way only if the slip
+-- is plain and the other is used twice as much. An unknown word needs less, but the other must be no slip itself: so
+-- "giraffe" is not one title's "graffe".
 CREATE OR REPLACE FUNCTION picsearch._correction(
-    word text, uses integer, context text, predicate picsearch.predicate, passing_ids integer[])
+    word text, uses integer, around text, context text, predicate picsearch.predicate, passing_ids integer[])
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    slip record;
-    use record;
-    merit integer[];
-    best_merit integer[] := '{}';
+    nears text[];
+    edits integer[];
+    plain text[];
     best text;
 BEGIN
-    FOR slip IN SELECT * FROM picsearch._words_near(word) ORDER BY edits, NOT is_plain, near COLLATE "C"
-        LIMIT picsearch._scored_completions()
-    LOOP
-        merit := NULL;
-        IF context IS NOT NULL THEN
-            use := picsearch._use_of(context || '&' || picsearch._operand(slip.near), predicate, passing_ids);
-            merit := CASE WHEN use.pictures > 0 THEN ARRAY[1, -slip.edits, use.pictures] END;
-        END IF;
-        IF merit IS NULL AND best_merit < '{1}' AND (uses = 0 OR uses <= picsearch._rare() AND slip.is_plain) THEN
-            use := picsearch._use_of(picsearch._operand(slip.near), predicate, passing_ids);
-            merit := CASE WHEN use.pictures >= greatest(2 * uses, 1)
-                              AND (slip.is_plain OR use.pictures + use.tagged > 1)
-                          THEN ARRAY[0, -slip.edits, use.pictures] END;
-        END IF;
-        IF merit > best_merit THEN
-            best_merit := merit;
-            best := slip.near;
-        END IF;
-    END LOOP;
+    SELECT array_agg(n.near), array_agg(n.edits), array_agg(n.near) FILTER (WHERE n.is_plain),
+           min(n.near COLLATE "C") FILTER (WHERE n.edits = 1 AND (
+               SELECT has FROM picsearch._titled(title, title, predicate, passing_ids)))
+    INTO nears, edits, plain, best FROM picsearch._words_near(word) n,
+        LATERAL (SELECT picsearch._title_lexeme(btrim(replace(around, ' ' || word || ' ', ' ' || n.near || ' ')))
+        ) _ (title);
+    IF best IS NULL AND nears IS NOT NULL AND context IS NOT NULL THEN
+        SELECT near INTO best FROM picsearch._uses(nears, context, predicate, passing_ids)
+        ORDER BY edits[array_position(nears, near)], pictures DESC, near COLLATE "C" LIMIT 1;
+    END IF;
+    IF best IS NULL AND nears IS NOT NULL AND uses <= picsearch._rare() THEN
+        SELECT near INTO best FROM picsearch._uses(nears, NULL, predicate, passing_ids)
+        WHERE CASE WHEN near = ANY (plain) THEN pictures >= 2 * uses ELSE uses = 0 AND (pictures > 1 OR is_tag) END
+        ORDER BY edits[array_position(nears, near)], pictures DESC, near COLLATE "C" LIMIT 1;
+    END IF;
     RETURN best;
 END $$;
 
 -- The text of a query that tells its use, with its slips corrected, or null. The suspects are its unknown words.
--- If it has none, one word that no tag has may be a slip: if it is rare, or if the query finds nothing.
+-- If it has none, one other word may be a slip: if it is rare, or if the query finds nothing. A word that is in a tag
+-- is corrected only to make the query a title.
 CREATE OR REPLACE FUNCTION picsearch._corrected(
     q picsearch.query, finds boolean, predicate picsearch.predicate, passing_ids integer[])
 RETURNS text LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    around text;
     suspect record;
     context text;
     has_unknown boolean := false;
     corrections jsonb := '{}';
 BEGIN
+    IF NOT finds AND cardinality(q.tokens) > 1 AND q.excluded IS NULL AND EXISTS (
+        SELECT FROM picsearch._titled(picsearch._title_lexeme(''), picsearch._last_with('='), NULL, NULL)
+    ) THEN
+        around := ' ' || picsearch._words(q.typed) || ' ';
+    END IF;
     FOR suspect IN
-        SELECT t.clause, word, CASE WHEN word = t.words OR t.pictures > 0 THEN t.pictures ELSE
+        SELECT t.clause, word, CASE WHEN t.is_tag THEN NULL WHEN word = t.words OR t.pictures > 0 THEN t.pictures ELSE
             (picsearch._use_of(picsearch._phrase(word), predicate, passing_ids)).pictures END AS uses
         FROM unnest(q.tokens) t, unnest(string_to_array(t.words, ' ')) word
-        WHERE t.pictures IS NOT NULL AND NOT (t.starred OR t.is_tag) AND word !~ '[0-9]'
+        WHERE (NOT t.is_tag OR t.is_tag AND around IS NOT NULL) AND NOT t.starred AND word !~ '[0-9]'
             AND length(word) BETWEEN picsearch._letters('short') AND picsearch._letters('longest')
         ORDER BY uses, word LIMIT picsearch._most_suspects()
     LOOP
-        has_unknown := has_unknown OR suspect.uses = 0;
-        EXIT WHEN suspect.uses > 0 AND (has_unknown OR corrections <> '{}');
-        context := NULL;
-        IF suspect.uses = 0 OR NOT finds THEN
-            context := picsearch._conjunction(ARRAY(
-                SELECT q.clauses[clause] FROM unnest(q.tokens) WHERE clause NOT IN (0, suspect.clause)
-                GROUP BY clause HAVING max(pictures) > 0));
-        END IF;
-        CONTINUE WHEN context IS NULL AND suspect.uses > 0
+        has_unknown := has_unknown OR (suspect.uses = 0) IS TRUE;
+        EXIT WHEN suspect.uses IS DISTINCT FROM 0 AND (has_unknown OR corrections <> '{}');
+        CONTINUE WHEN suspect.uses > 0 AND finds
             AND (suspect.uses > picsearch._rare() OR length(suspect.word) < picsearch._letters('middling'));
-        corrections := corrections || jsonb_strip_nulls(jsonb_build_object(
-            suspect.word, picsearch._correction(suspect.word, suspect.uses, context, predicate, passing_ids)));
+        context := CASE WHEN suspect.uses = 0 OR suspect.uses > 0 AND NOT finds
+                        THEN picsearch._context(q, suspect.clause) END;
+        corrections := corrections || jsonb_strip_nulls(jsonb_build_object(suspect.word,
+            picsearch._correction(suspect.word, suspect.uses, around, context, predicate, passing_ids)));
     END LOOP;
     IF corrections = '{}' THEN
         RETURN NULL;
@@ -130,6 +143,14 @@ BEGIN
     ), normalize(q.typed));
 END $$;
 
+-- The pattern for the clauses of a query that some picture has, but one.
+CREATE OR REPLACE FUNCTION picsearch._context(q picsearch.query, but integer) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN picsearch._conjunction(ARRAY(
+        SELECT q.clauses[clause] FROM unnest(q.tokens) WHERE clause <> but GROUP BY clause HAVING max(pictures) > 0));
+END $$;
+
 CREATE OR REPLACE FUNCTION picsearch._did_you_mean(query text, filter jsonb) RETURNS text
 LANGUAGE plpgsql STABLE SET jit = off SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
@@ -137,6 +158,6 @@ DECLARE
     passing_ids CONSTANT integer[] := picsearch._passing_ids(predicate);
     q CONSTANT picsearch.query := picsearch._parse(query);
 BEGIN
-    RETURN picsearch._corrected(picsearch._with_use(q, predicate, passing_ids),
+    RETURN picsearch._corrected(picsearch._with_use(q, NULL, predicate, passing_ids),
         EXISTS (SELECT FROM picsearch._containing(q.match, predicate, passing_ids)), predicate, passing_ids);
 END $$;

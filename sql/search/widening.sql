@@ -1,12 +1,5 @@
 -- Wider readings of a query that is too narrow. Each takes one that tells its use, and is null if it does not apply.
 
--- Whether a picture that passes has a title in this range of lexemes.
-CREATE OR REPLACE FUNCTION picsearch._titled(low text, high text, predicate picsearch.predicate, passing_ids integer[])
-RETURNS TABLE (has boolean) LANGUAGE sql STABLE AS $$
-    SELECT true FROM picsearch.postings p, picsearch._passing(p.picture, predicate, passing_ids)
-    WHERE p.lexeme BETWEEN low AND high LIMIT 1
-$$;
-
 -- The last word as a prefix. A word is finished if a space follows it. So is one that the thesaurus knows, and a tag in
 -- a query that finds something, unless the query has more words and a title goes on from them.
 CREATE OR REPLACE FUNCTION picsearch._completed(
