@@ -4,12 +4,13 @@
 CREATE OR REPLACE FUNCTION picsearch._postings(wanted integer, predicate picsearch.predicate, passing_ids integer[])
 RETURNS TABLE (picture integer, size integer, key text) LANGUAGE sql STABLE AS $$
     SELECT l.picture, l.size, l.key FROM picsearch.links l
-    WHERE l.term = wanted AND (predicate IS NULL OR EXISTS (SELECT FROM picsearch._passing(l.picture, predicate, passing_ids)))
+    WHERE l.term = wanted
+        AND ((predicate).test IS NULL OR EXISTS (SELECT FROM picsearch._passing(l.picture, predicate, passing_ids)))
 $$;
 
 -- Whether a picture that passes has one of these terms.
-CREATE OR REPLACE FUNCTION picsearch._in_use(wanted integer[], predicate picsearch.predicate, passing_ids integer[]) RETURNS boolean
-LANGUAGE plpgsql STABLE AS $$
+CREATE OR REPLACE FUNCTION picsearch._in_use(wanted integer[], predicate picsearch.predicate, passing_ids integer[])
+RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM unnest(wanted) term, LATERAL (
         SELECT FROM picsearch._postings(term, predicate, passing_ids) ORDER BY size, key COLLATE "C" LIMIT 1) first);
@@ -22,21 +23,13 @@ BEGIN
     RETURN ARRAY(SELECT id FROM picsearch.terms WHERE field = 1 AND folded = tag ORDER BY id);
 END $$;
 
--- How many pictures have a word, and its IDF. A tag's count is the live run's; others are counted, up to a point.
-CREATE OR REPLACE FUNCTION picsearch._rarity(word text, terms integer[], OUT pictures integer, OUT idf double precision)
+-- How many pictures have a folded tag: the live run's count, or else its terms' links, counted until it is common.
+CREATE OR REPLACE FUNCTION picsearch._tag_uses(folded text, terms integer[]) RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    total integer;
 BEGIN
-    SELECT (r.counts -> 'pictures')::integer,
-           (SELECT t.pictures FROM picsearch.tag_lists t WHERE t.run = r.id AND t.tag = word)
-    INTO total, pictures FROM picsearch.run_log r WHERE r.state = 'live';
-    IF pictures IS NULL THEN
-        pictures := (SELECT count(*) FROM (SELECT FROM picsearch.links WHERE term = ANY (terms) LIMIT 2000) counted);
-        total := greatest(coalesce(total, (SELECT max(id) FROM picsearch.pictures)), pictures, 1);
-    END IF;
-    -- In 1024ths, so that sums are exact in any order, and equal scores stay equal.
-    idf := round(1024 * ln(1 + total::double precision / greatest(pictures, 1))) / 1024;
+    RETURN coalesce(
+        (SELECT pictures FROM picsearch.tag_lists WHERE run = (SELECT picsearch._live()) AND tag = folded),
+        (SELECT count(*) FROM (SELECT FROM picsearch.links WHERE term = ANY (terms) LIMIT picsearch._common()) _));
 END $$;
 
 -- A picture's tags, folded.

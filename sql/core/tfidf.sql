@@ -24,7 +24,7 @@ BEGIN
     SELECT link.picture, spellings[1],
            coalesce(tfidf / nullif(sqrt(sum(tfidf * tfidf) OVER (PARTITION BY link.picture)), 0), 0)
     FROM used, LATERAL (SELECT folded FROM picsearch.terms WHERE id = used.term OFFSET 0) t,
-         picsearch._tag_terms(t.folded) spellings, picsearch._rarity(t.folded, spellings) rarity,
+         picsearch._tag_terms(t.folded) spellings, picsearch._tag_uses(t.folded, spellings) uses,
          unnest(used.pictures, used.sizes) link (picture, size),
-         picsearch._tfidf(link.size, least(rarity.pictures, total), total);
+         picsearch._tfidf(link.size, least(uses, total), total);
 END $$;

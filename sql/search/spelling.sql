@@ -123,7 +123,7 @@ BEGIN
         FROM unnest(q.tokens) t, unnest(string_to_array(t.words, ' ')) word
         WHERE (NOT t.is_tag OR t.is_tag AND around IS NOT NULL) AND NOT t.starred AND word !~ '[0-9]'
             AND length(word) BETWEEN picsearch._letters('short') AND picsearch._letters('longest')
-        ORDER BY uses, word LIMIT picsearch._most_suspects()
+        ORDER BY uses, length(word) DESC, word LIMIT picsearch._most_suspects()
     LOOP
         has_unknown := has_unknown OR (suspect.uses = 0) IS TRUE;
         EXIT WHEN suspect.uses IS DISTINCT FROM 0 AND (has_unknown OR corrections <> '{}');

@@ -113,6 +113,13 @@ def test_a_literal_search(box, query, expected):
         ("venice sunest", "venice0, venice1", "spelling", {"did_you_mean": "venice sunset", "unknown": ["sunest"]}),
         ("sandwhich", "slip, sandwich0, sandwich1, sandwich2", "spelling", {"did_you_mean": "sandwich"}),
         ("Woman Leading", "reading", "spelling", {"did_you_mean": "Woman reading", "unknown": ["Leading"]}),
+        ("one read apple", "apple title", "spelling", {"did_you_mean": "one red apple"}),
+        (
+            "beautiful venice sunest",
+            "venice0, venice1",
+            "partial",
+            {"did_you_mean": "beautiful venice sunset", "dropped": ["beautiful"], "unknown": ["sunest"]},
+        ),
         ("beautiful venice sunset", "venice0, venice1", "partial", {"dropped": ["beautiful"]}),
         ("photo of horse -film", "cart, horse, film", "partial", {"dropped": ["photo"]}),
         ("pictures of nuts", "nut cake", "partial", {"dropped": ["pictures"], "unknown": ["pictures"]}),

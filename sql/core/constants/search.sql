@@ -81,7 +81,7 @@ $$;
 
 -- People make few slips in one query, and put few words around a title. These bound the cost of a long query.
 CREATE OR REPLACE FUNCTION picsearch._most_widened_tokens() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 30';
-CREATE OR REPLACE FUNCTION picsearch._most_suspects() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 6';
+CREATE OR REPLACE FUNCTION picsearch._most_suspects() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 4';
 CREATE OR REPLACE FUNCTION picsearch._most_extra_words() RETURNS integer LANGUAGE sql IMMUTABLE AS 'SELECT 4';
 
 -- Each synonym of each word of a query is looked up, so this bounds a query's cost.
