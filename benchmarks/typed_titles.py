@@ -1,4 +1,4 @@
-"""Titles as people type them, in picsearch and in Meilisearch with its default settings."""
+"""Titles as people type them, beside Meilisearch with its default settings; and the costliest queries."""
 
 import json
 import random
@@ -9,13 +9,15 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-from common import argument_parser, manifest, pictures_of, print_table, scratch, server
+import psycopg
+from common import argument_parser, manifest, pictures_of, print_table, scratch, server, timed
 
 import picsearch
 from picsearch import Picture
@@ -24,6 +26,9 @@ TITLES = 300
 PLACES = 20
 EXTRAS = ("famous {}", "image of {}", "{} painting", "old {} picture", "beautiful {}", "{} artwork")
 STARTUP = 30  # seconds
+SCAN = """
+SELECT count(*) FROM picsearch.catalog
+WHERE to_tsvector('english', concat_ws(' ', title, array_to_string(tags, ' '))) @@ 'zoo'"""
 
 Engine = Callable[[str], list[str]]
 
@@ -115,6 +120,28 @@ def compare(engines: dict[str, Engine], titles: list[tuple[str, str]], chance: r
         yield [name, *(f"{np.mean(ranks[name, way]):.3f}" for way in WAYS), *(f"{ms:.1f}" for ms in times)]
 
 
+def costs(ps: picsearch.Client, url: str, pictures: Sequence[Picture]) -> Iterator[list[str]]:
+    """The time of hard and of ordinary queries, beside one unindexed full-text scan."""
+    uses = Counter(tag for picture in pictures for tag in picture.tags if tag.isalpha())
+    common = [tag for tag, _ in uses.most_common(100)]
+    searches = {
+        "100 common words, joined by OR": " OR ".join(common),
+        "100 phrases, joined by OR": " OR ".join(f'"the {word}"' for word in common),
+        "10 one-letter prefixes, joined by OR": " OR ".join(f"{letter}*" for letter in "scbmtrpfha"),
+        "30 common words": " ".join(common[:30]),
+        "The 3 commonest words, joined by OR": " OR ".join(common[:3]),
+        "The 2 commonest words": " ".join(common[:2]),
+        "The commonest word": common[0],
+    }
+    calls = {name: partial(ps.search, query) for name, query in searches.items()}
+    calls["`suggest` with a filter of 2,000 values"] = partial(ps.suggest, "a", where={"n": list(range(2000))})
+    with psycopg.connect(url, options="-c max_parallel_workers_per_gather=0") as connection:
+        yield ["Call", "ms", "Share of a scan"]
+        for name, call in calls.items():
+            ours, scan = np.min([[timed(call), timed(partial(connection.execute, SCAN))] for _ in range(2)], axis=0)
+            yield [name, f"{1000 * ours:.1f}", f"{ours / scan:.3f}"]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--meilisearch", type=Path, default=Path("meilisearch"), help="the program")
@@ -127,6 +154,7 @@ def main() -> None:
         with meilisearch(options.meilisearch, pictures) as peer:
             engines = {"Meilisearch": peer, "picsearch": lambda query: [hit.key for hit in ps.search(query)]}
             print_table(compare(engines, titles_of(pictures, chance), chance))
+        print_table(costs(ps, url, pictures))
 
 
 if __name__ == "__main__":

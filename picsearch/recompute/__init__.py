@@ -21,6 +21,8 @@ from picsearch.results import Run
 from picsearch.workers import mapper
 
 BEGIN = "SELECT picsearch._begin_run(%s)"
+# A configured language uses the server's stemmer, which may have changed.
+RESTEM = "SELECT picsearch._restem() WHERE picsearch._setting('language') IS NOT NULL"
 REMOVALS = "SELECT true FROM picsearch.changes WHERE kind = 'removed' LIMIT 1"
 
 
@@ -32,7 +34,7 @@ def recompute(
     with mapper(workers, scheduler) as run_blocks:
         with database.transaction() as session:
             run = session.value("SELECT picsearch._confirm_run(%s, %s)", [wanted, bool(force)])
-            session.execute("SELECT picsearch._restem()")  # the server may have been upgraded
+            session.execute(RESTEM)
         if run is None:
             try:
                 progress("Cleaning up", 0, None)

@@ -87,11 +87,12 @@ RETURNS TABLE (pattern text, lexeme text, share integer) LANGUAGE sql STABLE AS 
             FROM picsearch.terms WHERE field = 2 AND folded = left(span.words, cut) LIMIT 1)
 $$;
 
+-- The word of a phrase that is likely its rarest.
 CREATE OR REPLACE FUNCTION picsearch._longest(words text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE AS $$
+LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (SELECT picsearch._lexeme(word) FROM string_to_table(words, ' ') word
-            ORDER BY length(word) DESC, word LIMIT 1);
+            ORDER BY picsearch._is_stop_word(word, 'english'), length(word) DESC, word LIMIT 1);
 END $$;
 
 -- Whether a stored word and another can be the halves of a compound.
