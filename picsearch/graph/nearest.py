@@ -11,14 +11,17 @@ from picsearch.graph.probing import probe
 from picsearch.graph.sparse import scaled
 
 EXACT_LINKS = 1_500_000  # up to here, comparing all pairs costs no more than probing
+USUAL_TOP = 50  # longer lists are probed with more effort, in proportion
+SMOOTHED_EFFORT = 4  # times the usual: a smoothed kernel's best matches stand in the long postings of common tags
 
 
-def nearest(links: csr_array, kernel: csr_array, norms: np.ndarray, top: int, mapper: Mapper) -> Lists:
+def nearest(links: csr_array, kernel: csr_array, norms: np.ndarray, smoothed: bool, top: int, mapper: Mapper) -> Lists:
     """The best pictures q for each picture p, by K(p, q) / (norm(p) * norm(q))."""
     firsts, sets = _tag_sets(links)
     unit, places = scaled(links[firsts], 1 / norms[firsts]), top + 1  # a set finds itself too
-    if unit.nnz > EXACT_LINKS:
-        best = probe(unit, kernel, norms[firsts], places, mapper)
+    effort = max(top / USUAL_TOP, 1.0) * (SMOOTHED_EFFORT if smoothed else 1)
+    if unit.nnz > effort * EXACT_LINKS:
+        best = probe(unit, kernel, norms[firsts], places, effort, mapper)
     else:
         best = compare_all(unit, unit, kernel, places, mapper)
     return Lists(*_by_picture(best, sets, np.argsort(sets, kind="stable"), np.append(0, np.bincount(sets).cumsum())))

@@ -2,7 +2,7 @@
 
 Pictures of one theme are queried together, LANES at a time. Each nominates a few candidates from the postings of its
 own tags, which finds matches on rare tags. The group then nominates many from its summed query, which covers a large
-theme at a shared cost. Every candidate is scored exactly against every member.
+theme at a shared cost, and the groups beside it join them. Every candidate is scored exactly against every member.
 """
 
 from functools import partial
@@ -13,14 +13,17 @@ from scipy.sparse import csr_array
 
 from picsearch.blocks import Mapper
 from picsearch.compiled import compiled
-from picsearch.graph.lists import Lists, blocks, collect, rankings
+from picsearch.graph.lists import Lists, blocks, collect, offer, rankings, unpack
 from picsearch.graph.simd import LANES, keep_best, table
 from picsearch.graph.sparse import Rows, multiply_row, rows_of, scratch
 
-# The effort for lists of up to 50, set for a recall of 0.95 or more. Longer lists get more, in proportion.
-PLACES = 50
-OWN_POSTINGS, OWN_CANDIDATES = 4_000, 150
-GROUP_POSTINGS, GROUP_CANDIDATES = 100_000, 6_000
+# The usual effort, which finds about 0.95 of lists of 50.
+OWN_POSTINGS, OWN_CANDIDATES = 2_000, 100
+GROUP_CANDIDATES = 6_000
+BESIDE = 1_000  # pictures on each side of a group
+GROUP_POSTINGS_A_PICTURE = 0.25  # the largest themes grow with the collection
+FEWEST_GROUP_POSTINGS, MOST_GROUP_POSTINGS = 100_000, 250_000  # with no upper limit, the time would be quadratic
+THEME_TAGS = 3  # the heaviest tags of a picture, by which it is sorted
 THEME_POWER = 0.25  # of a tag's count, in choosing a theme: a broader tag gathers fuller groups
 SHARING_ROUNDS = 5  # each comes closer to spending a budget, and none overspends
 LEVEL_SHIFT = 19  # a score's top bits, kept for a histogram with 16 levels to each doubling
@@ -35,19 +38,19 @@ class Index(NamedTuple):
     numbers: np.ndarray  # each picture's own row
 
 
-def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, mapper: Mapper) -> Lists:
+def probe(unit: csr_array, kernel: csr_array, norms: np.ndarray, top: int, effort: float, mapper: Mapper) -> Lists:
     """Nearly the largest entries in each row of `unit @ kernel @ unit.T`, with exact scores."""
     index = _index(unit, rows_of(kernel), norms, mapper)
-    found = collect(partial(_rank, index, top), len(norms), mapper)
+    found = collect(partial(_rank, index, top, effort), len(norms), mapper)
     for column in found:
         column[index.numbers] = column.copy()
     return found
 
 
 def _index(unit: csr_array, kernel: Rows, norms: np.ndarray, mapper: Mapper) -> Index:
-    breadth = np.bincount(unit.indices, minlength=unit.shape[1]) ** THEME_POWER
+    breadth = np.bincount(unit.indices, minlength=unit.shape[1]) ** THEME_POWER / len(norms)  # scores stay below 1
     themes = mapper(partial(_themes, rows_of(unit), kernel, breadth), blocks(len(norms)))
-    by_theme = np.argsort(np.concatenate(list(themes)), kind="stable")
+    by_theme = np.lexsort(unpack(np.concatenate(list(themes))).ids.T[::-1])
     unit, by_norm = unit[by_theme], np.argsort(norms[by_theme], kind="stable").astype(np.uint32)
     postings = rows_of(unit[by_norm].T)
     return Index(rows_of(unit), kernel, postings._replace(columns=by_norm[postings.columns]), by_theme)
@@ -55,24 +58,23 @@ def _index(unit: csr_array, kernel: Rows, norms: np.ndarray, mapper: Mapper) -> 
 
 @compiled
 def _themes(unit: Rows, kernel: Rows, breadth: np.ndarray, block: tuple[int, int]) -> np.ndarray:
-    """For each picture of a block, the tag that weighs most in its query."""
+    """For each picture of a block, the ranking of the tags in its query."""
     start, stop = block
-    themes = np.zeros(stop - start, np.uint32)
+    keys = rankings(stop - start, THEME_TAGS)
     spread, touched = scratch(unit.width)
     for picture in range(start, stop):
-        heaviest = 0.0
         for tag in multiply_row(unit, kernel, picture, spread, touched):
-            if spread[tag] * breadth[tag] > heaviest:
-                themes[picture - start], heaviest = tag, spread[tag] * breadth[tag]
+            offer(keys, picture - start, tag, spread[tag] * breadth[tag])
             spread[tag] = 0
-    return themes
+    return keys
 
 
 @compiled
-def _rank(index: Index, top: int, block: tuple[int, int]) -> np.ndarray:
+def _rank(index: Index, top: int, effort: float, block: tuple[int, int]) -> np.ndarray:
     """Rank the candidates of a block, group by group."""
     pictures, count = np.arange(block[0], block[1]), len(index.numbers)
-    keys, effort = rankings(len(pictures), top), max(top / PLACES, 1.0)
+    keys, beside = rankings(len(pictures), top), int(effort * BESIDE)
+    group_postings = min(max(GROUP_POSTINGS_A_PICTURE * count, FEWEST_GROUP_POSTINGS), MOST_GROUP_POSTINGS)
     spread, touched = scratch(index.unit.width)
     sums, seen = scratch(count)
     slots, taken = np.zeros(index.unit.width, np.uint32), np.zeros(count, np.bool_)
@@ -81,7 +83,8 @@ def _rank(index: Index, top: int, block: tuple[int, int]) -> np.ndarray:
         tags, weights = _summed_query(index, group, spread, touched)
         slots[tags] = np.arange(1, len(tags) + 1)  # a table of the group's tags alone stays in the cache
         queries = table(len(tags) + 1)
-        nominees = [_nominate(index, tags, weights, effort * GROUP_POSTINGS, effort * GROUP_CANDIDATES, sums, seen)]
+        nominees = [_nominate(index, tags, weights, effort * group_postings, effort * GROUP_CANDIDATES, sums, seen)]
+        nominees.append(np.arange(max(group[0] - beside, 0), min(group[-1] + beside, count)).astype(np.uint32))
         for lane in range(len(group)):
             own, weights = _summed_query(index, group[lane : lane + 1], spread, touched)
             queries[slots[own], lane] = weights

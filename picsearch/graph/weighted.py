@@ -14,7 +14,7 @@ def weighted_simrank(links: csr_array, iterations: int, decay: float, top: int, 
     """All lists by weighted SimRank."""
     tags, kernel, smoothing = fit(links, iterations, decay, max(top, KEPT), mapper)
     norms = kernel.norms(links, mapper)
-    pictures = nearest(links, kernel.matrix, norms, top, mapper)
+    pictures = nearest(links, kernel.matrix, norms, smoothing > 0, top, mapper)
     return Similarity(pictures, tags.head(top), kernel.matrix, norms, kernel.fresh, smoothing)
 
 

@@ -87,6 +87,7 @@ def test_several_blocks_hold_the_best_online_scores(search):
 
 
 def test_probing_finds_nearly_all_of_the_exact_lists(monkeypatch):
+    monkeypatch.setattr(nearest, "SMOOTHED_EFFORT", 1)
     links = themed(4 * probing.GROUP_CANDIDATES, themes=7)
     exact = simrank(links).pictures
     monkeypatch.setattr(nearest, "EXACT_LINKS", 0)
