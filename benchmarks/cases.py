@@ -1,146 +1,186 @@
-"""Each feature as a call, beside the SQL that a host would write for it by hand."""
+"""Each call of the sweep with its peer, and the random arguments that they are given."""
 
-import json
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+import peers
 import psycopg
-from sklearn.metrics import pairwise_distances, silhouette_samples
+from peers import SCAN, SELF_JOIN, TOGETHER, full_text
 
-FULL_TEXT = """
-SELECT key, title FROM photos, plainto_tsquery('english', %(word)s) query WHERE document @@ query
-ORDER BY ts_rank(document, query) DESC, key LIMIT 20"""
-TWO_WORDS = """
-SELECT key, title FROM taggings a JOIN taggings b USING (photo) JOIN photos ON id = photo
-WHERE a.tag = %(word)s AND b.tag = %(other_word)s ORDER BY a.tf DESC, photo LIMIT 20"""
-ONE_WORD = "SELECT key, title FROM taggings JOIN photos ON id = photo WHERE tag = %(word)s "
-FILTERED = ONE_WORD + "AND attributes @> %({})s ORDER BY tf DESC, photo LIMIT 20"
-IN_REGION, OF_OWNER = FILTERED.format("region"), FILTERED.format("owner")
-LATER_PAGE = ONE_WORD + "ORDER BY tf DESC, photo LIMIT 20 OFFSET 100"
-BY_CODE = "ORDER BY bit_count(code # (SELECT code FROM photos WHERE key = %(key)s)), key LIMIT 20"
-BY_BOTH = """
-SELECT p.key, p.title FROM photos clicked, taggings JOIN photos p ON id = photo
-WHERE tag = %(word)s AND clicked.key = %(key)s
-ORDER BY bit_count(p.code # clicked.code) / 256.0 - tf * (
-    SELECT count(*) FROM taggings own WHERE photo = p.id AND tag IN (SELECT tag FROM taggings WHERE photo = clicked.id)
-), key LIMIT 20"""
-SCAN = "SELECT key FROM photos " + BY_CODE
-NEAREST_CODES = "SELECT code FROM photos " + BY_CODE.replace("LIMIT 20", "LIMIT 301")
-SELF_JOIN = """
-SELECT key, title FROM photos JOIN (
-    SELECT b.photo, count(*) FROM taggings a JOIN taggings b USING (tag)
-    WHERE a.photo = (SELECT id FROM photos WHERE key = %(key)s) AND b.photo <> a.photo
-    GROUP BY b.photo ORDER BY count(*) DESC, b.photo LIMIT 20) shared ON id = photo"""
-TOGETHER = """
-SELECT b.tag, count(*) FROM taggings a JOIN taggings b USING (photo) WHERE a.tag = %(word)s AND b.tag <> a.tag
-GROUP BY b.tag ORDER BY count(*) DESC LIMIT 20"""
-PREFIX = "SELECT tag FROM taggings WHERE tag ^@ %(prefix)s GROUP BY tag ORDER BY count(*) DESC LIMIT 10"
+from picsearch import Client, Picture
 
 Draw = dict[str, Any]
+Arguments = Callable[[Draw], dict[str, Any]]
 
 
 @dataclass(frozen=True)
 class Case:
-    """A method of the client, its arguments for one draw (the first of them positional), and its peer."""
+    """A method of the client, its arguments for one draw, and its peer."""
 
     name: str
     method: str
-    arguments: Callable[[Draw], dict[str, Any]]
+    arguments: Arguments
     peer: str | None = None
     finish: Callable[[list[tuple]], object] = len  # what the peer does with its rows
+    in_sql: str | None = None  # what follows FROM, where that is not the function with the same arguments
+    before: Callable[[Client, Draw], object] | None = None  # not timed: it leaves a write something to do
 
 
-def scan_silhouettes(rows: list[tuple]) -> float:
-    """The best mean silhouette of the kept pictures, over thresholds in steps of 0.01."""
-    query, *codes = (np.frombuffer(code.encode(), np.uint8) for (code,) in rows)
-    scores = np.mean(codes == query, axis=1)
-    distances = pairwise_distances(np.array(codes) & 1, metric="hamming")
-    splits = (scores >= threshold for threshold in np.arange(101) / 100)
-    return max(silhouette_samples(distances, k, metric="precomputed")[k].mean() for k in splits if 0 < k.mean() < 1)
+def of(**names: str) -> Arguments:
+    """Arguments that are taken from the draw by these names."""
+    return lambda one: {argument: one[name] for argument, name in names.items()}
 
 
-def with_and_without_expansion(name: str, arguments: Callable[[Draw], dict[str, Any]], peer: str) -> list[Case]:
-    """A search as it is by default, and as its peer does it."""
-    return [
-        Case(f"search, {name}", "search", arguments, peer),
-        Case(f"search, {name}, no expansion", "search", lambda d: arguments(d) | {"expand": False}, peer),
-    ]
+def case(title: str, arguments: Arguments, peer: str | None = None, **fixed: Any) -> Case:
+    """The method that a title starts with, with some more arguments."""
+    return Case(title, title.split(",")[0], lambda one: arguments(one) | fixed, peer)
 
 
-CASES = [
-    Case("search, one word", "search", lambda d: {"query": d["word"]}, FULL_TEXT),
-    *with_and_without_expansion("two words", lambda d: {"query": f"{d['word']} {d['other_word']}"}, TWO_WORDS),
-    *with_and_without_expansion("wide filter", lambda d: {"query": d["word"], "where": d["region"]}, IN_REGION),
-    *with_and_without_expansion("narrow filter", lambda d: {"query": d["word"], "where": d["owner"]}, OF_OWNER),
-    *with_and_without_expansion("sixth page", lambda d: {"query": d["word"], "cursor": d["cursor"]}, LATER_PAGE),
+def spare(one: Draw) -> Picture:
+    """A picture for the writes to work on, with a tag of its own."""
+    return Picture(**one["pictures"][0])
+
+
+def put_back(ps: Client, one: Draw) -> None:
+    """Make the spare picture as it was at first."""
+    ps.remove([one["spare"]])
+    ps.add([spare(one)])
+
+
+def mark(ps: Client, one: Draw) -> None:
+    """Leave a mark to take back."""
+    put_back(ps, one)
+    ps.mark_different(one["spare"], one["other"])
+
+
+def take_synonyms(ps: Client, one: Draw) -> None:
+    """Leave the spare words with no synonyms."""
+    ps.remove_synonyms(one["spare_words"])
+
+
+WORD, KEY = of(query="word"), of(key="key")
+READS = [
+    case("search, one word", WORD, full_text()),
+    case("search, two words", of(query="words"), full_text("words")),
+    case("search, wide filter", of(query="word", where="region"), full_text(passing="region")),
+    case("search, narrow filter", of(query="word", where="owner"), full_text(passing="owner")),
+    case("search, within a tenant", of(query="word", where="tenant"), full_text(passing="owner")),
+    case("search, sixth page", of(query="word", cursor="cursor"), full_text() + " OFFSET 100"),
+    case("search, two words, no expansion", of(query="words"), peers.TWO_TAGS, expand=False),
+    case("search, wide filter, no expansion", of(query="word", where="region"), peers.IN_REGION, expand=False),
+    case("search, misspelt", of(query="misspelt")),
+    case("search, sorted", WORD, full_text(end="attributes -> 'owner' DESC"), sort="-owner"),
+    case("search, collapsed", WORD, full_text(), collapse="owner"),
+    case("search, re-ranked by look", of(query="word", like="key"), peers.ONE_TAG + peers.BY_CODE, by="look"),
+    case("search, re-ranked by both", of(query="word", like="key"), peers.BY_BOTH),
+    case("count", WORD, peers.COUNT),
+    case("facets", WORD, TOGETHER),
+    case("facets, by ranges", WORD, peers.BY_RANGE, attribute="owner", ranges=[100, 500]),
+    case("browse, wide filter", of(where="region"), peers.BROWSE),
+    case("browse, sorted", of(where="region"), peers.BROWSE_SORTED, sort="owner"),
+    case("similar", KEY, SELF_JOIN),
+    case("similar, by tags", KEY, SELF_JOIN, by="tags"),
+    case("similar, by look", KEY, SCAN, by="look"),
+    case("similar, new tags", of(tags="tags"), SELF_JOIN),
+    case("similar, changed, by look", of(key="changed"), SCAN, by="look"),
+    case("similar, changed", of(key="changed"), SELF_JOIN),
+    case("similar, 200 hits", KEY, SELF_JOIN, limit=200, cutoff=None),
+    case("similar, wide filter", of(key="key", where="region"), SELF_JOIN),
+    case("similar, narrow filter", of(key="key", where="owner"), SELF_JOIN),
+    case("similar, two examples", of(key="keys"), SELF_JOIN),
     Case(
-        "re-rank by look", "search", lambda d: {"query": d["word"], "like": d["key"], "by": "look"}, ONE_WORD + BY_CODE
-    ),
-    Case("re-rank by both", "search", lambda d: {"query": d["word"], "like": d["key"]}, BY_BOTH),
-    Case("similar", "similar", lambda d: {"key": d["key"]}, SELF_JOIN),
-    Case("similar by tags", "similar", lambda d: {"key": d["key"], "by": "tags"}, SELF_JOIN),
-    Case("similar by look", "similar", lambda d: {"key": d["key"], "by": "look"}, SCAN),
-    Case("similar, online by tags", "similar", lambda d: {"key": None, "tags": d["tags"]}, SELF_JOIN),
-    Case("similar, online by look", "similar", lambda d: {"key": d["changed"], "by": "look"}, SCAN),
-    Case("similar, online by both", "similar", lambda d: {"key": d["changed"]}, SELF_JOIN),
-    Case("similar, 200 hits", "similar", lambda d: {"key": d["key"], "limit": 200, "cutoff": None}, SELF_JOIN),
-    Case(
-        "similar, narrow filter", "similar", lambda d: {"key": d["key"], "where": d["owner"], "cutoff": None}, SELF_JOIN
-    ),
-    Case(
-        "similar, wide filter", "similar", lambda d: {"key": d["key"], "where": d["region"], "cutoff": None}, SELF_JOIN
-    ),
-    Case(
-        "silhouette",
+        "similar, silhouette",
         "similar",
-        lambda d: {"key": d["key"], "by": "look", "cutoff": "silhouette"},
-        NEAREST_CODES,
-        scan_silhouettes,
+        lambda one: KEY(one) | {"by": "look", "cutoff": "silhouette"},
+        peers.NEAREST_CODES,
+        peers.scan_silhouettes,
     ),
-    Case("expand", "expand", lambda d: {"keyword": d["word"]}, TOGETHER),
-    Case("similar_tags", "similar_tags", lambda d: {"tag": d["word"]}, TOGETHER),
-    Case("facets", "facets", lambda d: {"query": d["word"]}, TOGETHER),
-    Case("suggest", "suggest", lambda d: {"prefix": d["prefix"]}, PREFIX),
-    Case("suggest_tags", "suggest_tags", lambda d: {"key": d["key"]}),
-    Case("search, misspelt", "search", lambda d: {"query": d["word"] + "x"}),
-    Case("explain", "explain", lambda d: {"key": d["key"], "other": d["other"]}),
+    case("explain", of(key="key", other="other")),
+    case("expand", of(keyword="word"), TOGETHER),
+    case("classes", of(keyword="common")),
+    case("similar_tags", of(tag="word"), TOGETHER),
+    case("suggest", of(prefix="prefix"), peers.PREFIX),
+    case("suggest_tags", KEY),
+    case("did_you_mean", of(query="misspelt")),
+    Case("tag_weights", "tag_weights", KEY, in_sql="picsearch.tfidf WHERE picture = %(key)s"),
+    case("duplicates", of()),
+    case("copies", KEY),
+    case("marked_different", of()),
+    case("get", KEY, peers.GET),
+    case("status", of()),
+    Case("runs", "runs", of(), in_sql="picsearch.runs"),
 ]
+PAIR, SPARE_WORDS = of(key="spare", other="other"), of(words="spare_words")
+WRITES = [
+    Case(
+        "add",
+        "add",
+        lambda one: {"pictures": [spare(one)]},
+        peers.ADD,
+        in_sql="picsearch.add(%(pictures)s)",
+        before=lambda ps, one: ps.remove([one["spare"]]),
+    ),
+    Case(
+        "update",
+        "update",
+        of(key="spare", add_tags="spare_words", title="words"),
+        in_sql="picsearch.update(%(edits)s)",
+        before=put_back,
+    ),
+    Case("rename_tag", "rename_tag", of(old="spare", new="common"), before=put_back),
+    Case("mark_different", "mark_different", PAIR, before=put_back),
+    Case("unmark_different", "unmark_different", PAIR, before=mark),
+    Case("remove", "remove", lambda one: {"keys": [one["spare"]]}, before=put_back),
+    Case("add_synonyms", "add_synonyms", lambda one: {"groups": [one["spare_words"]]}, before=take_synonyms),
+    Case(
+        "remove_synonyms", "remove_synonyms", SPARE_WORDS, before=lambda ps, one: ps.add_synonyms([one["spare_words"]])
+    ),
+]
+CASES = READS + WRITES
 
 
-def draw(connection: psycopg.Connection, ps: Any, count: int, seed: int) -> list[Draw]:
+def with_spare(one: Draw, key: str) -> Draw:
+    """A draw whose writes go to this picture."""
+    words = [f"{key}a", f"{key}b"]
+    return one | {
+        "spare": key,
+        "spare_words": words,
+        "pictures": [{"key": key, "tags": [*one["tags"], key], "attributes": one["owner"]}],
+        "edits": [{"key": key, "add_tags": words, "title": one["words"]}],
+    }
+
+
+def draw(connection: psycopg.Connection, ps: Client, count: int, seed: int) -> list[Draw]:
     """Random pictures, each with words drawn as often as they are used."""
-    chance = random.Random(seed)
+    chance, common = random.Random(seed), [found.tag for found in ps.facets()]
     pictures = connection.execute(
-        "SELECT key, tags, attributes FROM picsearch.pictures WHERE cardinality(tags) > 1 "
-        "ORDER BY hashint4extended(id, %s) LIMIT %s",
+        "SELECT picture, tags, attributes FROM picsearch.catalog WHERE cardinality(tags) > 1 AND attributes ? 'region' "
+        "ORDER BY hashtextextended(picture, %s) LIMIT %s",
         [seed, 10 * count],
     ).fetchall()
     draws = []
     for key, tags, attributes in chance.choices(pictures, [len(tags) for _, tags, _ in pictures], k=count):
-        word, other_word = chance.sample(tags, 2)
+        (word, other_word), other = chance.sample(tags, 2), chance.choice(pictures)[0]
         draws.append(
-            {"key": key, "tags": tags, "other": chance.choice(pictures)[0], "word": word, "other_word": other_word}
+            {"key": key, "other": other, "keys": [key, other], "tags": tags}
+            | {"word": word, "other_word": other_word, "words": f"{word} {other_word}", "misspelt": f"x{word}"}
+            | {"prefix": word[: chance.randint(2, 4)], "common": chance.choice(common)}
             | {name: {name: value} for name, value in attributes.items()}
-            | {"prefix": word[: chance.randint(2, 4)], "cursor": ps.search(word, limit=100).cursor}
+            | {"tenant": {"$within": {"owner": attributes["owner"]}}, "cursor": ps.search(word, limit=100).cursor}
         )
-    return draws
+    return [with_spare(one, f"spare{number}") for number, one in enumerate(draws)]
 
 
 def mark_changed(connection: psycopg.Connection, draws: list[Draw]) -> None:
     """Give each draw a picture that counts as written since the run, so that its lists are worked out online."""
     changed = connection.execute(
-        "WITH chosen AS (SELECT id, key FROM picsearch.pictures WHERE key <> ALL (%s) ORDER BY hashint4(id) LIMIT %s), "
+        "WITH chosen AS (SELECT id, key FROM picsearch.pictures WHERE key <> ALL (%s) AND attributes ? 'region' "
+        "ORDER BY hashint4(id) LIMIT %s), "
         "noted AS (INSERT INTO picsearch.changes (picture, kind) SELECT id, unnest('{tags,look}'::text[]) FROM chosen) "
         "SELECT key FROM chosen",
-        [[draw["key"] for draw in draws], len(draws)],
+        [[key for draw in draws for key in draw["keys"]], len(draws)],
     )
     for one, (key,) in zip(draws, changed, strict=True):
         one["changed"] = key
-
-
-def as_parameters(values: dict[str, Any]) -> dict[str, Any]:
-    """Values as psycopg sends them."""
-    return {name: json.dumps(value) if isinstance(value, dict) else value for name, value in values.items()}

@@ -4,7 +4,7 @@ import argparse
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 import psycopg
 from psycopg.conninfo import make_conninfo
+from psycopg.errors import DuplicateDatabase
+from psycopg.sql import SQL, Identifier
 
 import picsearch
 from picsearch.evaluation.labels import Labels, read_labels
@@ -46,18 +48,20 @@ def server(url: str | None = None) -> Iterator[str]:
 
 
 @contextmanager
-def scratch(server_url: str) -> Iterator[str]:
-    """The connection string of a new database with the schema, which is dropped afterwards."""
-    name = f"picsearch_benchmark_{secrets.token_hex(4)}"
+def scratch(server_url: str, kept: str | None = None) -> Iterator[str]:
+    """The connection string of a database with the schema: a new one that is dropped afterwards, or the `kept` one."""
+    name = kept or f"picsearch_benchmark_{secrets.token_hex(4)}"
     with psycopg.connect(server_url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
+        with suppress(DuplicateDatabase):
+            admin.execute(SQL("CREATE DATABASE {} TEMPLATE template0 ENCODING 'UTF8'").format(Identifier(name)))
         try:
             url = make_conninfo(server_url, dbname=name)
             with picsearch.connect(url) as ps:
                 ps.upgrade()
             yield url
         finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+            if not kept:
+                admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 @contextmanager

@@ -1,7 +1,8 @@
 """A made-up collection of any size, in picsearch and in the plain tables that its peers use."""
 
+import resource
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -32,6 +33,7 @@ CREATE INDEX ON taggings (photo, tag);
 """
 
 
+@cache
 def real_features(folder: Path) -> np.ndarray:
     """The features of a set's pictures."""
     return np.array([sign(decode(picture.image)).features for picture in pictures_of(folder)])
@@ -65,7 +67,9 @@ def build(url: str, features: np.ndarray, pictures: int, seed: int) -> None:
         with psycopg.connect(url) as connection:
             give_looks(connection, features, seed)
         recomputing = timed(ps.recompute)
-        print(f"\n{pictures:,} pictures: index {loading:.1f} s, recompute {recomputing:.1f} s", ps.status().run.seconds)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9  # Linux counts in KiB
+        print(f"\n{pictures:,} pictures: index {loading:.1f} s, recompute {recomputing:.1f} s, peak {peak:.1f} GB")
+        print(ps.status().run.seconds)
 
 
 def make_peer_tables(url: str) -> None:
