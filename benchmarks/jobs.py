@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import psycopg
-from common import argument_parser, manifest, print_table, scratch, server, timed
+from common import argument_parser, pictures_of, print_table, scratch, server, timed
 from cosine import cosine, links_of
+from tagged_sets import NAMES
 
 import picsearch
-from picsearch.ingest.readers.manifest import read_manifest
 
-ROUNDS = 3  # the best counts, so compiling the kernels does not
+ROUNDS = 2  # the best counts, so compiling the kernels does not
 
 
 def raw_copy(url: str, pictures: list[picsearch.Picture]) -> float:
@@ -40,31 +40,32 @@ def one_round(server_url: str, source: Path, pictures: list[picsearch.Picture]) 
     with scratch(server_url) as url, picsearch.connect(url) as ps:
         loads = [timed(partial(ps.index, source)), raw_copy(url, pictures)]
         peer = timed(cosine(links_of(pictures), os.cpu_count()))
-        return [*loads, timed(ps.recompute), ps.recompute().seconds["similarity"], peer]
+        return [*loads, timed(ps.recompute), ps.status().run.seconds["similarity"], peer]
 
 
 def tags_only(pictures: list[picsearch.Picture], path: Path) -> Path:
-    """A manifest without titles, whose words the raw COPY does not load either."""
+    """A manifest without titles and pixels, which the peers do not load either."""
     with path.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("key", "tags"), *((picture.key, ";".join(picture.tags)) for picture in pictures)])
     return path
 
 
-def table(server_url: str, data: Path, folder: Path) -> Iterator[tuple]:
-    """A row for each manifest."""
-    yield "Manifest", "index (s)", "÷ COPY", "recompute (s)", "÷ cosine", "similarity stage ÷ cosine"
-    tate, flickr = (manifest(data / name) for name in ("tate", "flickr30k"))
-    bare = tags_only(read_manifest(tate), folder / "tags.csv")
-    for name, source in {"tate, tags only": bare, "tate, with titles": tate, "flickr30k": flickr}.items():
-        rounds = [one_round(server_url, source, read_manifest(source)) for _ in range(ROUNDS)]
-        index, copy, whole, stage, peer = np.min(rounds, axis=0)
-        yield name, *(f"{figure:.2f}" for figure in (index, index / copy, whole, whole / peer, stage / peer))
+def table(server_url: str, sets: list[Path], folder: Path) -> Iterator[tuple]:
+    """A row for each set."""
+    yield "Set", "index (s)", "÷ COPY", "recompute (s)", "÷ cosine", "similarity stage ÷ cosine"
+    for path in sets:
+        pictures = pictures_of(path)
+        source = tags_only(pictures, folder / "tags.csv")
+        index, copy, whole, stage, peer = np.min([one_round(server_url, source, pictures) for _ in range(ROUNDS)], 0)
+        yield path.name, *(f"{figure:.2f}" for figure in (index, index / copy, whole, whole / peer, stage / peer))
 
 
 def main() -> None:
-    options = argument_parser(__doc__).parse_args()
+    parser = argument_parser(__doc__)
+    parser.add_argument("--sets", nargs="+", default=NAMES)
+    options = parser.parse_args()
     with server(options.url) as server_url, TemporaryDirectory() as folder:
-        print_table(table(server_url, options.data, Path(folder)))
+        print_table(table(server_url, [options.data / name for name in options.sets], Path(folder)))
 
 
 if __name__ == "__main__":
