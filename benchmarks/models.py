@@ -24,16 +24,18 @@ def cached_embeddings(folder: Path = CACHE) -> Iterator[None]:
     def cached(embed: Callable, content: Callable) -> Callable:
         def method(self: Embedder, items: Sequence) -> np.ndarray:
             keys = [f"{self.name} {hashlib.sha256(content(item)).hexdigest()}" for item in items]
-            with shelve.open(str(folder / "vectors")) as store:
-                new = {key: item for key, item in zip(keys, items, strict=True) if key not in store}
-                store.update(zip(new, embed(self, list(new.values())), strict=True))
-                return np.array([store[key] for key in keys]).reshape(len(keys), self.size)
+            new = {key: item for key, item in zip(keys, items, strict=True) if key not in store}
+            store.update(zip(new, embed(self, list(new.values())), strict=True))
+            return np.array([store[key] for key in keys]).reshape(len(keys), self.size)
 
         return method
 
-    with patch.multiple(
-        Embedder,
-        embed=cached(Embedder.embed, lambda image: image.tobytes()),
-        embed_texts=cached(Embedder.embed_texts, lambda text: text.lower().encode()),
+    with (
+        shelve.open(str(folder / "vectors")) as store,
+        patch.multiple(
+            Embedder,
+            embed=cached(Embedder.embed, lambda image: image.tobytes()),
+            embed_texts=cached(Embedder.embed_texts, lambda text: text.lower().encode()),
+        ),
     ):
         yield

@@ -22,6 +22,7 @@ ROWS = 16_384  # pictures that are turned into floats at once
 NEAR_RECALL, FAR_RECALL = (0.975, 0.99), (0.93, 0.945)
 # Among many cells, the recall is held for the first third of the places asked for: a list's head has 50, and a page 20.
 PLACES = 3
+CODE_RECALL = 0.96, 1  # features are scored by their codes, so their shortlist loses nothing
 SMALL_RECALL = 0.998  # of the shortlist where there is one cell: a small collection can afford it
 
 
@@ -90,7 +91,8 @@ def _efforts(index: Index, trials: Iterator[_Trial], depths: list[int], far: boo
     ]
     probes, places = np.stack(needs, axis=1)
     small = len(index.centroids) == 1
-    in_cells, in_shortlist = (1, SMALL_RECALL) if small else FAR_RECALL if far else NEAR_RECALL
+    recalls = FAR_RECALL if far else NEAR_RECALL if index.planes else CODE_RECALL
+    in_cells, in_shortlist = (1, SMALL_RECALL) if small else recalls
     for depth in depths:
         enough = int(np.quantile(probes[:, :depth], in_cells, method="higher"))
         reached = places[:, :depth][probes[:, :depth] <= enough]

@@ -125,7 +125,7 @@ BEGIN
             threshold, after, wanted);
         EXIT WHEN (hits[wanted]).score > unread OR unread < threshold
             OR greatest(cardinality(near), cardinality(near_matches)) < depth;
-        depth := greatest(picsearch._stretch_growth() * depth, wanted + 1);
+        depth := picsearch._stretch_growth() * depth;
         near := picsearch._nearest(l, NULL, predicate, depth);
         near_matches := picsearch._nearest(l, matches, NULL, depth);
     END LOOP;

@@ -14,17 +14,25 @@ BEGIN
         excluded.cell, excluded.code, excluded.bias, excluded.planes, excluded.scale, excluded.shift);
 END $$;
 
--- The spaces that a look replaces, as a pattern: those of its `image`, and the host's if it has an `embedding`.
-CREATE OR REPLACE FUNCTION picsearch._spaces(look jsonb) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN NOT look ? 'image' THEN '^host:' WHEN look ? 'embedding' THEN '' ELSE '^(?!host:)' END
-$$;
+-- The spaces that a look replaces, as a pattern: those of its `image`, and the host's if it has an `embedding`. An image
+-- that comes with no model's vector leaves the stored one if its pixels are the same, as after an edit of its keywords.
+CREATE OR REPLACE FUNCTION picsearch._spaces(owner integer, look jsonb) RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN '^(' || concat_ws('|', CASE WHEN look ? 'embedding' OR NOT look ? 'image' THEN 'host:' END, CASE
+        WHEN NOT look ? 'image' THEN NULL
+        WHEN NOT look @? '$.vectors[*].space ? (@ starts with "model:")' AND EXISTS (
+            SELECT FROM jsonb_populate_recordset(NULL::picsearch.vectors, look -> 'vectors') given
+            WHERE given.space = 'features' AND given.vector = (
+                SELECT vector FROM picsearch.vectors WHERE (picture, space) = (owner, 'features'))) THEN 'features'
+        ELSE 'features|model:' END) || ')';
+END $$;
 
 CREATE OR REPLACE FUNCTION picsearch._same_vectors(owner integer, look jsonb) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(SELECT (space, vector) FROM picsearch.vectors
-                 WHERE picture = owner AND space ~ picsearch._spaces(look) ORDER BY space)
+                 WHERE picture = owner AND space ~ picsearch._spaces(owner, look) ORDER BY space)
         = ARRAY(SELECT (space, vector) FROM jsonb_populate_recordset(NULL::picsearch.vectors, look -> 'vectors')
                 ORDER BY space);
 END $$;
@@ -72,7 +80,7 @@ BEGIN
         new_vectors := NOT picsearch._same_vectors(owner, look);
         new_image := NOT picsearch._same_image(owner, look);
         IF new_vectors THEN
-            PERFORM picsearch._write_vectors(owner, picsearch._spaces(look), look -> 'vectors');
+            PERFORM picsearch._write_vectors(owner, picsearch._spaces(owner, look), look -> 'vectors');
         END IF;
         IF new_image THEN
             DELETE FROM picsearch.images WHERE picture = owner;

@@ -60,6 +60,16 @@ def test_an_interrupted_call_resumes_and_a_write_meanwhile_wins(ps, folders, mod
     assert ps.index(folders / "red").embedded == 6
 
 
+def test_only_new_pixels_are_embedded_again(ps, folders, model):
+    ps.index(folders / "red", model)
+    (folders / "red" / "r0.png").touch()
+    painted("red", 1).save(folders / "red" / "r1.png", compress_level=0)
+    painted("blue", 9).save(folders / "red" / "r2.png")
+    assert ps.index(folders / "red").embedded == 1
+    ps.recompute()
+    assert "r2.png" in keys(ps.search("blau"))
+
+
 def test_a_cluster_embeds(ps, folders, model):
     distributed = pytest.importorskip("distributed")
     with distributed.Client(processes=False, n_workers=1, dashboard_address=None) as cluster:
