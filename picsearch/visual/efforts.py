@@ -19,7 +19,7 @@ ROWS = 16_384  # pictures that are turned into floats at once
 # The share of the true nearest that the probed cells must hold, and that the shortlist must. The aim is 0.95
 # for pictures, with a margin for those that the cells were not fitted to, and 0.9 for words, which are easier to find
 # than their stand-ins.
-NEAR_RECALL, FAR_RECALL = (0.975, 0.99), (0.93, 0.945)
+NEAR_RECALL, FAR_RECALL = (0.975, 0.99), (0.945, 0.945)
 # Among many cells, the recall is held for the first third of the places asked for: a list's head has 50, and a page 20.
 PLACES = 3
 CODE_RECALL = 0.96, 1  # features are scored by their codes, so their shortlist loses nothing

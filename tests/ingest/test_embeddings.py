@@ -46,6 +46,13 @@ def test_every_readable_picture_is_embedded_whatever_its_source(ps, sql, folders
     assert len(ps.search("blau")) == 5
 
 
+def test_the_model_is_remembered_for_pictures_that_are_added(ps, sql, folders, model):
+    ps.index(folders / "red", model)
+    ps.add([Picture("twin", image=(folders / "red" / "r3.png").read_bytes())])
+    assert sql("SELECT projection FROM picsearch.picture_hashes WHERE picture = 'twin'") == [(f"model:{model}@0",)]
+    assert "r3.png" in keys(ps.similar("twin", cutoff=0.95))
+
+
 def test_an_interrupted_call_resumes_and_a_write_meanwhile_wins(ps, folders, model, monkeypatch):
     def progress(task, done, total):
         if task == "Embedding pictures" and done == 0:

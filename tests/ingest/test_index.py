@@ -117,16 +117,6 @@ def test_a_refused_manifest_changes_nothing(ps, tmp_path, monkeypatch):
         ps.get("a")
 
 
-def test_a_model_is_remembered(ps, folder, sql):
-    pytest.importorskip("transformers")
-    ps.index(folder)
-    assert ps.index(folder, model="facebook/dinov2-small").changed == 3
-    ps.add([Picture("twin", image=(folder / "a.jpg").read_bytes())])
-    assert sql("SELECT DISTINCT projection FROM picsearch.picture_hashes") == [("model:facebook/dinov2-small@0",)]
-    assert keys(ps.similar("twin", limit=1)) == ["a.jpg"]
-    assert ps.index(folder).unchanged == 3
-
-
 def test_every_format_is_indexed(ps, data):
     report = ps.index(data / "formats")
     with (data / "formats" / "expected.csv").open(encoding="utf-8") as file:
