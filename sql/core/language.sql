@@ -73,6 +73,14 @@ LANGUAGE sql STABLE AS $$
         ELSE word NOT IN ('été', 'ton', 'estado', 'estados', 'weg') AND picsearch._snowball(word, language) = '{}' END
 $$;
 
+-- Whether a word is the English name of a common thing. If no picture has "plane", that does not make it "plate".
+CREATE OR REPLACE FUNCTION picsearch._is_thing(word text) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM picsearch.settings, unnest(picsearch._stems(word, 'english')) stem
+                   WHERE name = 'things' AND (stem = word OR word LIKE '%s') AND strpos(value, ' ' || stem || ' ') > 0);
+END $$;
+
 -- Whether a word only says that a picture is wanted, as in "photo of a horse".
 CREATE OR REPLACE FUNCTION picsearch._is_filler(word text) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$

@@ -5,20 +5,18 @@
 CREATE OR REPLACE FUNCTION picsearch._steps(q picsearch.query, literal picsearch.ranked[]) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    is_title CONSTANT boolean := cardinality(q.tokens) > 1 AND (literal[1]).score >= picsearch._title_score(q);
+    tokens CONSTANT picsearch.token[] := q.tokens;
+    is_title CONSTANT boolean := cardinality(tokens) > 1 AND (literal[1]).score >= picsearch._title_score(q);
     are_tags boolean := true;
-    has_filler boolean := false;
-    token picsearch.token;
+    has_filler boolean := false;  -- as in "photo of a horse" and "horse photo", but not in "photo booth"
 BEGIN
-    IF cardinality(literal) >= picsearch._narrow() OR cardinality(q.tokens) > picsearch._most_widened_tokens() THEN
-        RETURN CASE WHEN is_title THEN '{}' ELSE '{expansion}' END;
-    END IF;
-    FOREACH token IN ARRAY q.tokens LOOP
-        CONTINUE WHEN token.pictures IS NULL;
-        are_tags := are_tags AND token.is_tag;
-        has_filler := has_filler OR picsearch._is_filler(token.words);
+    FOR n IN 1..cardinality(tokens) LOOP
+        CONTINUE WHEN ((tokens[n]).clause > 0) IS NOT TRUE;
+        are_tags := are_tags AND (tokens[n]).is_tag;
+        has_filler := has_filler
+            OR picsearch._is_filler((tokens[n]).words) AND (tokens[n + 1]).kind IS DISTINCT FROM 'word';
     END LOOP;
-    RETURN '{prefix, spelling}' || CASE
+    RETURN CASE WHEN cardinality(literal) < picsearch._narrow() THEN '{prefix, spelling}' END::text[] || CASE
         WHEN is_title THEN '{}'
         WHEN has_filler THEN '{title, partial, expansion}'
         WHEN literal <> '{}' THEN '{expansion}'
@@ -71,6 +69,7 @@ BEGIN
 
     mended := q;
     FOREACH step IN ARRAY picsearch._steps(q, literal) LOOP
+        CONTINUE WHEN step <> 'expansion' AND cardinality(q.tokens) > picsearch._most_widened_tokens();
         CASE step
         WHEN 'prefix' THEN
             wider := picsearch._completed(q, literal <> '{}', predicate, passing_ids);

@@ -101,7 +101,7 @@ END $$;
 
 -- The text of a query that tells its use, with its slips corrected, or null. The suspects are its unknown words.
 -- If it has none, one other word may be a slip: if it is rare, or if the query finds nothing. A word that is in a tag
--- is corrected only to make the query a title.
+-- or names a common thing is corrected only to make the query a title.
 CREATE OR REPLACE FUNCTION picsearch._corrected(
     q picsearch.query, finds boolean, predicate picsearch.predicate, passing_ids integer[])
 RETURNS text LANGUAGE plpgsql STABLE AS $$
@@ -129,6 +129,9 @@ BEGIN
         EXIT WHEN suspect.uses IS DISTINCT FROM 0 AND (has_unknown OR corrections <> '{}');
         CONTINUE WHEN suspect.uses > 0 AND finds
             AND (suspect.uses > picsearch._rare() OR length(suspect.word) < picsearch._letters('middling'));
+        IF suspect.uses IS NOT NULL AND picsearch._is_thing(suspect.word) THEN
+            suspect.uses := NULL;
+        END IF;
         context := CASE WHEN suspect.uses = 0 OR suspect.uses > 0 AND NOT finds
                         THEN picsearch._context(q, suspect.clause) END;
         corrections := corrections || jsonb_strip_nulls(jsonb_build_object(suspect.word,

@@ -94,13 +94,13 @@ BEGIN
         AND length(normalize(query, NFKC)) < picsearch._max_query_words()) IS NOT TRUE THEN
         RETURN;
     END IF;
-    match := (picsearch._parse(
-        CASE parts[1] WHEN '' THEN 'title:' ELSE '' END || translate(query, '"“”„', '') || '*')).match;
+    match := (picsearch._parse(CASE parts[1] WHEN '' THEN 'title:' ELSE '' END || query || '*')).match;
     FOR completed IN
         SELECT parts[1] || word FROM (
             SELECT * FROM picsearch._containing(match, predicate, passing_ids) LIMIT picsearch._few_to_score()
         ) sample, jsonb_each(impacts) _ (word, impact)
         WHERE starts_with(word COLLATE "C", prefix) AND impact::integer >= picsearch._impact('title')
+            AND word NOT IN (SELECT string_to_table(picsearch._words(parts[1]), ' '))
             AND (parts[1] <> '' OR lexemes @@ replace(picsearch._operand(word), '%', 'B')::tsquery)
         GROUP BY word ORDER BY count(*) DESC, word COLLATE "C" LIMIT least(wanted, picsearch._scored_completions())
     LOOP

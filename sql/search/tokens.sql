@@ -27,7 +27,7 @@ BEGIN
         token.weight := CASE lower(piece[2] COLLATE "C")
             WHEN 'tag' THEN 'A' WHEN 'title' THEN 'B' WHEN 'description' THEN 'C' WHEN 'name' THEN 'D' END;
         token.quoted := piece[4] IS NOT NULL;
-        token.starred := (piece[5] LIKE '%*') IS TRUE;
+        token.starred := (token.typed LIKE '%*') IS TRUE;
         lowered := lower(token.typed COLLATE "und-x-icu");
         token.kind := CASE
             WHEN piece[3] IS NOT NULL THEN piece[3]
@@ -62,5 +62,6 @@ END $$;
 -- Whether a token is a word with no syntax to it.
 CREATE OR REPLACE FUNCTION picsearch._is_plain(token picsearch.token) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT token.kind IN ('word', 'stop') AND NOT (token.minus OR token.quoted OR token.starred) AND token.weight IS NULL
+    SELECT token.kind IN ('word', 'stop') AND NOT (token.minus OR token.quoted OR token.starred)
+        AND token.weight IS NULL
 $$;

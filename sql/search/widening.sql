@@ -1,7 +1,7 @@
 -- Wider readings of a query that is too narrow. Each takes one that tells its use, and is null if it does not apply.
 
--- The last word as a prefix. A word is finished if a space follows it. So is one that the thesaurus knows, and a tag in
--- a query that finds something, unless the query has more words and a title goes on from them.
+-- The last word as a prefix. A word is finished if a space or a quote follows it. So is one that the thesaurus knows,
+-- and a tag in a query that finds something, unless the query has more words and a title goes on from them.
 CREATE OR REPLACE FUNCTION picsearch._completed(
     q picsearch.query, finds boolean, predicate picsearch.predicate, passing_ids integer[])
 RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
@@ -10,7 +10,7 @@ DECLARE
     typed CONSTANT text := normalize(q.typed, NFKC);
     prefix text;
 BEGIN
-    IF (last.clause > 0) IS NOT TRUE OR last.quoted OR typed LIKE '%*%' OR right(typed, 1) <> right(last.typed, 1)
+    IF (last.clause > 0) IS NOT TRUE OR typed LIKE '%*%' OR right(typed, 1) <> right(last.typed, 1)
         OR last.is_tag AND (last.pictures = 0 OR finds AND cardinality(q.tokens) = 1)
         OR length(q.typed) = picsearch._max_query_length() THEN
         RETURN NULL;
@@ -69,8 +69,9 @@ BEGIN
     RETURN picsearch._keeping(q, kept);
 END $$;
 
--- The most telling clauses that some picture has together: tags before other words, and rare before common.
--- A phrase or a named field is never dropped.
+-- The most telling clauses that some picture has together. A tag tells twice as much as another word, and of equals
+-- the rarer tells more. A sample of each clause's pictures gives the start, and the other clauses are then tried in
+-- turn. A phrase or a named field is never dropped.
 CREATE OR REPLACE FUNCTION picsearch._shortened(q picsearch.query, predicate picsearch.predicate, passing_ids integer[])
 RETURNS picsearch.query LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -80,13 +81,24 @@ DECLARE
     together tsquery;
 BEGIN
     FOR next IN
-        SELECT clause, fixed FROM (
-            SELECT clause, bool_or(quoted OR weight IS NOT NULL) AS fixed, min(words) AS words,
-                   bool_or(pictures > 0 AND NOT picsearch._is_filler(words)) AS tells
-            FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause) clauses,
-            picsearch._use_of(q.clauses[clause], predicate, passing_ids) use
-        WHERE fixed OR tells ORDER BY fixed DESC, 2 * use.tagged > use.pictures DESC, use.pictures,
-            CASE WHEN predicate IS NULL THEN picsearch._frequency(words) END, clause DESC
+        WITH clauses AS MATERIALIZED (
+            SELECT clause, fixed, 1 + (2 * use.tagged > use.pictures)::integer AS worth,
+                   picsearch._tsquery(q.clauses[clause]) AS match, row_number() OVER (ORDER BY use.pictures,
+                       CASE WHEN predicate IS NULL THEN picsearch._frequency(words) END, clause DESC) AS rarity
+            FROM (SELECT clause, bool_or(quoted OR weight IS NOT NULL) AS fixed, min(words) AS words,
+                         bool_or(pictures IS DISTINCT FROM 0 AND NOT picsearch._is_filler(words)) AS tells
+                  FROM unnest(q.tokens) WHERE clause > 0 GROUP BY clause) each,
+                 picsearch._use_of(CASE WHEN tells THEN q.clauses[clause] END, predicate, passing_ids) use
+            WHERE fixed OR tells
+        ), start AS MATERIALIZED (
+            SELECT met.* FROM clauses own, LATERAL (
+                SELECT lexemes FROM picsearch._containing(own.match, predicate, passing_ids)
+                WHERE (SELECT count(*) > 2 FROM clauses) LIMIT picsearch._word_sample()) d, LATERAL (
+                SELECT array_agg(clause) AS ids, sum(worth) AS worth, sum(rarity) AS rarity FROM clauses
+                WHERE d.lexemes @@ match) met
+            ORDER BY met.worth DESC, met.rarity, met.ids LIMIT 1)
+        SELECT clause, fixed FROM clauses
+        ORDER BY fixed DESC, clause IN (SELECT unnest(ids) FROM start) DESC, worth DESC, rarity
     LOOP
         together := picsearch._tsquery(picsearch._conjunction(patterns || q.clauses[next.clause], q.excluded::text));
         IF EXISTS (SELECT FROM picsearch._containing(together, predicate, passing_ids)) THEN
