@@ -16,6 +16,12 @@ BEGIN
             AND picsearch._within_edits(substr(word, 3), substr(other, 3), edits - 1));
 END $$;
 
+-- One form for the spellings of an English word, as in "harbor" and "harbour". They are no edit apart.
+CREATE OR REPLACE FUNCTION picsearch._sound(word text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT replace(replace(replace(replace(word, 'ph', 'f'), 'our', 'or'), 'tre', 'ter'), 'grey', 'gray')
+$$;
+
 -- The stored words near a folded one. One edit leaves its first third whole, or else all that comes after the next
 -- letter. So two index ranges hold them.
 -- A slip is plain if it only moves or doubles a letter, or is the one slip in a long word. Only a long word may have
@@ -31,6 +37,7 @@ DECLARE
         beginning || '%' || right(word, (size - 1) / 2), left(word, size / 2) || '%' || right(word, 1),
         left(word, -2) || '%'];
     most CONSTANT integer := CASE WHEN size >= picsearch._letters('long') THEN 2 ELSE 1 END;
+    sound CONSTANT text := picsearch._sound(word);
     strange integer;  -- the letters that one of the two lacks: a quick lower bound
 BEGIN
     FOR near IN
@@ -44,12 +51,13 @@ BEGIN
         WHERE folded <> word
     LOOP
         strange := greatest(length(translate(near, word, '')), length(translate(word, near, '')));
-        edits := CASE WHEN replace(near, 'ph', 'f') = replace(word, 'ph', 'f') THEN 1
+        edits := CASE WHEN strange > 2 THEN NULL
+                      WHEN picsearch._sound(near) = sound THEN 0
                       WHEN strange > most THEN NULL
                       WHEN picsearch._within_edits(word, near, 1) THEN 1
                       WHEN most = 2 AND picsearch._within_edits(word, near, 2) THEN 2 END;
         CONTINUE WHEN edits IS NULL;
-        is_plain := edits = 1 AND (strange = 0 OR most = 2);
+        is_plain := edits = 0 OR edits = 1 AND (strange = 0 OR most = 2);
         RETURN NEXT;
     END LOOP;
 END $$;
@@ -71,7 +79,7 @@ END $$;
 -- The nearest, most used word in place of one that so many pictures have, or null. Best is one that makes a title of
 -- the words `around` it, and next one that goes with the context. Failing those, a rare word gives way only if the slip
 -- is plain and the other is used twice as much. An unknown word needs less, but the other must be no slip itself: so
--- "giraffe" is not one title's "graffe".
+-- "unicorn" is not one title's "unicor". The name of a common thing gives way only to its other spelling.
 CREATE OR REPLACE FUNCTION picsearch._correction(
     word text, uses integer, around text, context text, predicate picsearch.predicate, passing_ids integer[])
 RETURNS text LANGUAGE plpgsql STABLE AS $$
@@ -82,11 +90,15 @@ DECLARE
     best text;
 BEGIN
     SELECT array_agg(n.near), array_agg(n.edits), array_agg(n.near) FILTER (WHERE n.is_plain),
-           min(n.near COLLATE "C") FILTER (WHERE n.edits = 1 AND (
+           min(n.near COLLATE "C") FILTER (WHERE n.edits <= 1 AND (
                SELECT has FROM picsearch._titled(title, title, predicate, passing_ids)))
     INTO nears, edits, plain, best FROM picsearch._words_near(word) n,
         LATERAL (SELECT picsearch._title_lexeme(btrim(replace(around, ' ' || word || ' ', ' ' || n.near || ' ')))
         ) _ (title);
+    IF best IS NULL AND nears IS NOT NULL AND picsearch._is_thing(word) THEN
+        SELECT array_agg(near), array_agg(edit) INTO nears, edits
+        FROM unnest(nears, edits) _ (near, edit) WHERE edit = 0;
+    END IF;
     IF best IS NULL AND nears IS NOT NULL AND context IS NOT NULL THEN
         SELECT near INTO best FROM picsearch._uses(nears, context, predicate, passing_ids)
         ORDER BY edits[array_position(nears, near)], pictures DESC, near COLLATE "C" LIMIT 1;
@@ -101,7 +113,7 @@ END $$;
 
 -- The text of a query that tells its use, with its slips corrected, or null. The suspects are its unknown words.
 -- If it has none, one other word may be a slip: if it is rare, or if the query finds nothing. A word that is in a tag
--- or names a common thing is corrected only to make the query a title.
+-- is corrected only to make the query a title.
 CREATE OR REPLACE FUNCTION picsearch._corrected(
     q picsearch.query, finds boolean, predicate picsearch.predicate, passing_ids integer[])
 RETURNS text LANGUAGE plpgsql STABLE AS $$
@@ -129,9 +141,6 @@ BEGIN
         EXIT WHEN suspect.uses IS DISTINCT FROM 0 AND (has_unknown OR corrections <> '{}');
         CONTINUE WHEN suspect.uses > 0 AND finds
             AND (suspect.uses > picsearch._rare() OR length(suspect.word) < picsearch._letters('middling'));
-        IF suspect.uses IS NOT NULL AND picsearch._is_thing(suspect.word) THEN
-            suspect.uses := NULL;
-        END IF;
         context := CASE WHEN suspect.uses = 0 OR suspect.uses > 0 AND NOT finds
                         THEN picsearch._context(q, suspect.clause) END;
         corrections := corrections || jsonb_strip_nulls(jsonb_build_object(suspect.word,

@@ -191,10 +191,11 @@ def test_did_you_mean_keeps_the_syntax(ps, query, expected):
 def test_did_you_mean_knows_only_pictures_that_pass(ps):
     ps.add([Picture("a", ["horse"], attributes={"owner": 1}), Picture("b", ["house"], attributes={"owner": 2})])
     for where in ({"owner": 1}, {"owner": range(2)}):
-        assert ps.search("house", where=where).did_you_mean == ps.did_you_mean("hoqse", where) == "horse"
+        assert ps.search("housse", where=where).did_you_mean is None
+        assert ps.search("horrse", where=where).did_you_mean == ps.did_you_mean("hoqse", where) == "horse"
         assert ps.did_you_mean("mouse", where) is None
     ps.remove(["a"])
-    assert ps.did_you_mean("horse") == "house"
+    assert ps.did_you_mean("hoqse") == "house"
 
 
 def test_did_you_mean_offers_no_inflection_that_the_filter_hides(ps):
