@@ -6,7 +6,7 @@ from pathlib import Path
 
 import matplotlib
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 FACES = ("DejaVuSans", "DejaVuSerif", "DejaVuSansMono", "STIXGeneral")  # all come with matplotlib
 
@@ -84,6 +84,24 @@ def dark_payment(pen: Pen) -> None:
     payment(pen, "#121212", "white")
 
 
+def wallet(pen: Pen) -> None:
+    """White figures on a gradient."""
+    pen.start((1080, 2340), "black")
+    pen.image.paste(
+        ImageOps.colorize(Image.linear_gradient("L").rotate(180), pen.colour, "orchid").resize((1080, 2340))
+    )
+    pen.write((80, 200), f"${7 + 11 * pen.number}", 56, "white")
+    for top in range(700, 1500, 160):
+        pen.write((80, top), words(pen.layout, 4), 40, "white")
+
+
+def scan(pen: Pen) -> None:
+    """A standing order on unevenly lit, grainy paper."""
+    standing_order(pen)
+    light = np.linspace(0.86, 0.96, pen.image.height)[:, None] * np.asarray(pen.image.convert("L"))
+    pen.image = Image.fromarray(np.uint8(light + pen.own.integers(0, 9, light.shape))).convert("RGB")
+
+
 def spreadsheet(pen: Pen) -> None:
     """One cell changes."""
     draw = pen.start((1440, 900), "white")
@@ -113,10 +131,14 @@ def slide(pen: Pen) -> None:
     pen.write((640, 620), f"{words(pen.own, 6)[:22]}", 48, "white", "mm")
 
 
-KINDS = (bill, standing_order, form, book_page, payment, dark_payment, spreadsheet, white_logo, badge, slide)
+KINDS = (
+    *(bill, standing_order, scan, form, book_page),
+    *(payment, dark_payment, wallet, spreadsheet, slide),
+    *(white_logo, badge),
+)
 
 
-def look_alikes(seed: int, each: int = 30) -> Iterator[tuple[str, Image.Image]]:
+def look_alikes(seed: int, each: int = 25) -> Iterator[tuple[str, Image.Image]]:
     """So many pictures of each kind, with the kind's name. The seed sets typefaces, colours and words."""
     for place, kind in enumerate(KINDS):
         for number in range(each):

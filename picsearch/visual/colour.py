@@ -8,9 +8,9 @@ from PIL import ExifTags, Image, ImageCms
 
 USUAL_WHITES = (1.0, 255.0, 65535.0)  # 32-bit samples do not state their range
 SAMPLE_SIDE = 256  # of the copy on which a shape's outline is looked at
-VISIBLE, PALE = 64, 240  # the least alpha of a shape, and the level from which it is lost on white
-PALE_OUTLINE = 0.2  # the share of an outline that may be lost, as highlights are
-DARK_PAGE = "#606060"  # shows white and black parts alike
+VISIBLE = 64  # the least alpha of a shape
+PALE, DARK = 240, 64  # the levels from which it is lost on white, and on black
+LOST_OUTLINE = 0.2  # the share of an outline that may be lost, as highlights are
 
 
 def white_level(image: Image.Image) -> float | None:
@@ -24,16 +24,19 @@ def white_level(image: Image.Image) -> float | None:
     return None
 
 
-def backdrop(image: Image.Image) -> str:
-    """The colour to put behind what is clear: white, but for a white shape."""
+def backdrop(image: Image.Image) -> str | None:
+    """The colour to put behind a shape: white, or else one that shows its outline. None if there is no such shape."""
     if not image.has_transparency_data or white_level(image):
-        return "white"
+        return None
     size = (min(image.width, SAMPLE_SIDE), min(image.height, SAMPLE_SIDE))
     sample = np.asarray(image.resize(size, Image.Resampling.NEAREST).convert("RGBA"))
     shape = np.pad(sample[..., 3] >= VISIBLE, 1, mode="edge")
     outline = shape[1:-1, 1:-1] & ~(shape[:-2, 1:-1] & shape[2:, 1:-1] & shape[1:-1, :-2] & shape[1:-1, 2:])
-    pale = sample[outline, :3].min(axis=1) >= PALE
-    return DARK_PAGE if pale.sum() > PALE_OUTLINE * len(pale) else "white"
+    if not len(colours := sample[outline, :3]):
+        return None
+    if (colours.min(axis=1) >= PALE).mean() <= LOST_OUTLINE:
+        return "white"
+    return "black" if (colours.max(axis=1) <= DARK).mean() <= LOST_OUTLINE else "grey"
 
 
 def flatten(image: Image.Image, white: float | None, page_colour: str) -> Image.Image:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from picsearch.visual.evidence import PAGE_SIDE, PHOTO_SIDE, Detail, Evidence
+from picsearch.visual.evidence import PAGE_SIDE, PHOTO_SIDE, Detail, Evidence, Kind
 from picsearch.visual.fingerprint import LAYOUT, is_grey
 from picsearch.visual.matching import overlays
 from picsearch.visual.residue import residue
 from picsearch.visual.verdict import Verdict, judge
 
 PAN = 0.005  # of half a side: the least shift between frames of one size that shows a moved camera
-LIKE_PAGES = 0.75  # the least likeness of two pages without a watermark
+LIKE_PAGES = 0.75  # the least likeness of two pages that have no watermark, and may be too small to read
 SAME_SCALE = 0.006
 WORTH_A_SECOND_LOOK = 1.3  # times the side of the first
 ALL = np.array([0, 0, 1, 1])
@@ -104,9 +104,11 @@ def nearest(glances: np.ndarray, wanted: np.ndarray, count: int) -> np.ndarray:
 def _inspect(first: Evidence, second: Evidence, wholes: bool, overlay: np.void) -> Verdict:
     """Compare the details: small at first, which sets the warp right and is enough to refuse most pairs."""
     details = [Detail.read(each.detail) for each in (first, second) if each.detail]
-    if any(each.more_frames for each in details):
+    turned = overlay["warp"].diagonal().round().min() < 1
+    icons = all(each.kind == Kind.CUT_OUT for each in details)  # an arrow to the left and one to the right
+    if (turned and icons) or any(each.more_frames for each in details):
         return Verdict.DIFFERENT
-    page = all(each.page for each in details)
+    page = all(each.kind != Kind.PHOTO for each in details)
     (one, from_one), (other, from_other) = (
         _shown(detail, wholes and len(each.prints) > 1, page)
         for detail, each in zip(details, (first, second), strict=True)
@@ -114,11 +116,11 @@ def _inspect(first: Evidence, second: Evidence, wholes: bool, overlay: np.void) 
     warp = from_one @ overlay["warp"] @ np.linalg.inv(from_other)
     grey = any(is_grey(each.prints)[0] for each in (first, second))
     verdict = judge(residue(one, other, warp, PHOTO_SIDE, grey), page)
-    side = math.sqrt(min(one.width * one.height, other.width * other.height))
-    if verdict != Verdict.DIFFERENT and side > WORTH_A_SECOND_LOOK * PHOTO_SIDE:
+    large = math.sqrt(min(one.width * one.height, other.width * other.height)) > WORTH_A_SECOND_LOOK * PHOTO_SIDE
+    if large and verdict != Verdict.DIFFERENT:
         verdict = judge(residue(one, other, warp, PAGE_SIDE, grey), page)
     panned = not page and all(np.array_equal(each.inside, ALL) for each in details) and _has_panned(warp)
-    unexplained = overlay["tinted"] or (page and overlay["likeness"] < LIKE_PAGES)
+    unexplained = overlay["tinted"] or (page and not large and overlay["likeness"] < LIKE_PAGES)
     return Verdict.DIFFERENT if panned or (unexplained and verdict == Verdict.SAME) else verdict
 
 

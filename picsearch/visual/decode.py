@@ -53,6 +53,8 @@ class Decoded:
     format: str | None = None
     shot: Shot | None = None
     more_frames: bool = False
+    cut_out: bool = False
+    """Whether it is a shape on a clear ground."""
 
 
 def decode(source: ImageSource, side: int = 256) -> Decoded:
@@ -78,14 +80,15 @@ def _decode_whole(source: ImageSource, side: int) -> Decoded:
         width, height = image.size
         with _room_for(image):
             _load(image, side)
-            orientation = _orientation(image)
-            pixels = _reduce(image.transpose(TO_UPRIGHT[orientation]) if orientation in TO_UPRIGHT else image, side)
+            orientation, page = _orientation(image), backdrop(image)
+            turn = TO_UPRIGHT.get(orientation)
+            pixels = _reduce(image if turn is None else image.transpose(turn), side, page or "white")
             profile, shot = image.info.get("icc_profile"), read_shot(image, width, height)
             more_frames = image.format in ANIMATED and getattr(image, "is_animated", False)
             image.close()  # frees the pixels before the next large picture may start
         if orientation in QUARTER_TURNS:
             width, height = height, width
-        return Decoded(to_srgb(pixels, profile), width, height, image.format, shot, more_frames)
+        return Decoded(to_srgb(pixels, profile), width, height, image.format, shot, more_frames, bool(page))
 
 
 def _lacks_only_its_end(jpeg: bytes) -> bool:
@@ -183,9 +186,9 @@ def _reduction(image: Image.Image, side: int) -> int:
     return max(1, math.isqrt(image.width * image.height) // side)
 
 
-def _reduce(image: Image.Image, side: int) -> Image.Image:
+def _reduce(image: Image.Image, side: int, page: str) -> Image.Image:
     """An opaque 8-bit copy of about `side` pixels a side, made strip by strip."""
-    factor, white, page = _reduction(image, side), white_level(image), backdrop(image)
+    factor, white = _reduction(image, side), white_level(image)
     rows = factor * max(1, STRIP_PIXELS // (image.width * factor))
     strips = [
         flatten(image.crop((0, top, image.width, min(top + rows, image.height))), white, page).reduce(factor)

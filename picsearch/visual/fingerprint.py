@@ -15,7 +15,7 @@ LAYOUT = np.dtype(
 SIZE = LAYOUT.itemsize
 
 GREY = 4  # how far from neutral rounding and compression may take a grey
-WIDE_BORDERS = (0.15, 0.9)  # the shares of the area inside them, between which the whole gets a thumbnail too
+WIDE_BORDERS = (0.1, 0.95)  # the shares of the area inside them, between which the whole gets a thumbnail too
 MAX_BORDERS = 3  # a frame, a mount and the picture's own plain background
 PLAIN_MEAN, PLAIN_PEAK = 4, 32  # grey levels by which compression makes a plain line stray, on average and at most
 

@@ -21,6 +21,7 @@ DRAWING = 0.3  # the share of even or white pixels above which a picture counts 
 LIMITS = np.array([(0.17, 0.65, 18, 0.7), (0.15, 0.3, 14, 0.3), (0.15, 0.2, 5, 0.04)])
 LOOSE_LIMITS = np.array([(0.6, 2, 255, 0.7), (0.4, 2, 255, 0.5), (0.4, 2, 255, 0.04)])  # where details will decide
 TINT = 20  # the difference in colour that only a watermark excuses
+CLIPPING = 60  # and how that grows with a change of brightness
 
 OVERLAY = np.dtype(
     [("pair", int), ("warp", float, (3, 3)), ("likeness", float), ("convincing", bool), ("tinted", bool)]
@@ -42,8 +43,9 @@ def overlays(pairs: np.ndarray) -> np.ndarray:
         return found
     compared = source[kept], target[kept], warps[kept]
     measured, kind = differences(*compared), _kind(*compared)
+    tinted = measured[:, 2] > TINT + CLIPPING * measured[:, 3]
     within = measured <= LIMITS[kind]
-    found["pair"], found["convincing"], found["tinted"] = number[kept], within.all(axis=1), measured[:, 2] > TINT
+    found["pair"], found["convincing"], found["tinted"] = number[kept], within.all(axis=1), tinted
     found["likeness"] = 1 - measured[:, 0]
     found["warp"] = _from_second_to_first(warps[kept], wider[kept], turn[kept])
     readable = np.minimum(source[kept]["inside"], target[kept]["inside"]).max(axis=1) >= SIDE

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 from scipy.ndimage import label
 
+from picsearch.visual.evidence import PAPER
 from picsearch.visual.residue import SURROUNDINGS, Residue, smooth
 
 # What resampling and compression leave, in levels: a floor, and a share of the local contrast.
@@ -26,9 +27,8 @@ BUSIER = 1.7  # times the squared contrast
 STRONG = 0.4  # of its greatest change
 ONE_SIDED, MOSTLY = 0.9, 0.55  # the share of it that is lighter, or darker, or busier than what it covers
 
-PAPER = 160  # the least luma of a light page
 INK = 40  # how far ink is from the page's luma
-LETTERING = 12  # separate spots of ink, from which a page may hold text
+LETTERING = 20  # separate spots of ink, from which a page may hold text
 
 
 class Verdict(IntEnum):
@@ -70,10 +70,10 @@ def _watermarked(left: Residue, changed: np.ndarray, page: bool) -> int | None:
         return None
     if not page:
         return marked if max(lighter, 1 - lighter, busier) >= ONE_SIDED else None
-    # On a page, new ink is content, unless it stands in the corner of a drawing with no text.
+    # On a page with text, more text is content. On a drawing, so is all but one line that is white or in a corner.
     clean = left.lumas[1 - marked]
     ground = np.median(clean)
     is_white = lighter >= ONE_SIDED and ground >= PAPER
     in_a_corner = at_the_rim.all(axis=0).any() and np.abs(places.mean(axis=0)).min() >= OFF_CENTRE
-    is_no_content = is_white or (in_a_corner and label(np.abs(clean - ground) > INK)[1] < LETTERING)
+    is_no_content = (is_white or in_a_corner) and label(np.abs(clean - ground) > INK)[1] < LETTERING
     return marked if busier >= MOSTLY and height <= LINE_HEIGHT and is_no_content else None

@@ -205,7 +205,7 @@ def test_a_white_shape_on_a_clear_ground_keeps_its_shape(mode):
     logo = Image.new("RGBA", (90, 60))
     logo.paste("white", (10, 10, 40, 50))
     logo.paste("black", (50, 10, 80, 50))
-    assert pixels(saved(logo.convert(mode)))[30, [5, 20, 60], 0].tolist() == [96, 255, 0]
+    assert pixels(saved(logo.convert(mode)))[30, [5, 20, 60], 0].tolist() == [128, 255, 0]
     logo.paste("black", (8, 8, 42, 52))
     logo.paste("white", (10, 10, 40, 50))
     assert pixels(saved(logo.convert(mode)))[30, [5, 9, 20], 0].tolist() == [255, 0, 255]

@@ -210,7 +210,10 @@ def test_a_crowd_past_the_size_of_a_family_keeps_its_copies_together(monkeypatch
 
 def test_white_logos_stay_apart():
     logos = [written(Image.new("RGBA", (400, 400)), text, (0.5, 0.5), 150, anchor="mm") for text in ("AB", "AR", "XW")]
-    assert groups_of([saved(each, "PNG") for each in [*logos, logos[1].resize((250, 250))]]) == [[1, 3]]
+    files = [saved(each, "PNG") for each in [*logos, ImageOps.mirror(logos[2]), logos[1].resize((250, 250))]]
+    assert groups_of(
+        [*files, saved(Image.alpha_composite(Image.new("RGBA", (400, 400), "black"), logos[0]).convert("RGB"))]
+    ) == [[0, 5], [1, 4]]
 
 
 def test_solid_colours_group_only_with_their_equals():
