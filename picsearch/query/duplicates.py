@@ -1,7 +1,6 @@
 """Copies of one picture."""
 
 import os
-from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +15,6 @@ from picsearch.results import Group, Hit, Member, Results
 if TYPE_CHECKING:
     from picsearch.visual.evidence import Evidence
 
-CANDIDATES = "SELECT * FROM picsearch.copy_candidates(%s, %s::bytea, %s::text::bigint[], %s::text::bigint[], %s)"
-
 
 def duplicates(where: Where = None) -> Steps[list[Group]]:
     """The groups of copies that the live run found, largest first."""
@@ -28,7 +25,6 @@ def duplicates(where: Where = None) -> Steps[list[Group]]:
 def copies(key: str | None = None, *, image: ImageSource | None = None, where: Where = None) -> Steps[Results]:
     """The copies of a stored picture, or of an image that is not stored, as they are now. It needs no run."""
     from picsearch.visual.comparison import copies_among, ways_to_overlay
-    from picsearch.visual.hashing import probes
 
     passing, digest = arguments.where(where), None
     if (key is None) == (image is None):
@@ -38,8 +34,9 @@ def copies(key: str | None = None, *, image: ImageSource | None = None, where: W
         subject = (yield from _details([key], passing)).get(key)
     else:
         subject, digest = yield partial(_read, image)
-    wanted = map(_array, probes(subject.prints["luma"]) if subject else ([], []))
-    rows = {row["key"]: row for row in (yield Statement(CANDIDATES, [key, digest, *wanted, passing]))}
+    ids = (yield from _shortlist(subject, passing)) if subject else []
+    candidates = "SELECT * FROM picsearch.copy_candidates(%s, %s::bytea, %s::integer[], %s)"
+    rows = {row["key"]: row for row in (yield Statement(candidates, [key, digest, ids, passing]))}
     scores = {key: 1.0 for key, row in rows.items() if row["identical"]}
     others = {key: _evidence(row) for key, row in rows.items() if row["fingerprint"]}
     if subject and others:
@@ -108,6 +105,16 @@ def _read(image: ImageSource) -> tuple["Evidence", bytes]:
     return gather(image, decode(image)), storage.digest(image)
 
 
+def _shortlist(subject: "Evidence", passing: Filter) -> Steps[list[int]]:
+    """The ids of the pictures that the index offers as copies."""
+    from picsearch.visual.hashing import Query
+
+    query = Query(subject.prints["luma"])
+    probes = f"{{{','.join(map(str, query.probes()))}}}"  # as text, which a driver takes far sooner than a list
+    [row] = yield Statement("SELECT * FROM picsearch.copy_hashes(%s::text::bigint[], %s)", [probes, passing])
+    return [row["ids"][place] for place in query.shortlist(row["hashes"])]
+
+
 def _details(keys: list[str], passing: Filter) -> Steps[dict[str, "Evidence"]]:
     rows = (yield Statement("SELECT * FROM picsearch.copy_details(%s::text[], %s)", [keys, passing])) if keys else []
     return {row["key"]: _evidence(row) for row in rows}
@@ -117,11 +124,6 @@ def _evidence(row: dict[str, Any]) -> "Evidence":
     from picsearch.visual.evidence import Evidence
 
     return Evidence(bytes.fromhex(row["fingerprint"]), row["captured"], bytes.fromhex(row.get("detail") or "") or None)
-
-
-def _array(numbers: Sequence[int]) -> str:
-    """As text, since a driver takes a millisecond over some hundreds of numbers."""
-    return f"{{{','.join(map(str, numbers))}}}"
 
 
 def _hit(row: dict[str, Any], score: float) -> Hit:

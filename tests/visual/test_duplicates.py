@@ -18,7 +18,7 @@ from picsearch.visual.duplicates import Copy, LookAlikes, group_families
 from picsearch.visual.evidence import gather
 from picsearch.visual.families import find_families
 from picsearch.visual.fingerprint import LAYOUT, SIZE, fingerprint, inside_borders
-from picsearch.visual.hashing import BUCKET_BITS, TERMS, hashes, probes
+from picsearch.visual.hashing import BUCKET_BITS, TERMS, Query, hashes
 from picsearch.visual.ranking import File
 from picsearch.visual.sketch import TURNS, sketches, turned
 from tests.support.copies import bill, camera, photo, saved, written
@@ -116,10 +116,12 @@ def test_a_fingerprint_without_a_detail_still_finds_its_copies(edit):
 
 @pytest.mark.parametrize("edit", EDITS)
 def test_the_probes_reach_a_copy_and_its_original(edit):
-    shift = len(TERMS) - BUCKET_BITS
+    shift, [unrelated] = len(TERMS) - BUCKET_BITS, lumas([photo(9)])
     for pair in (lumas([photo(seed), jpeg(EDITS[edit](photo(seed)))]) for seed in range(3)):
         for one, other in (pair, pair[::-1]):
-            assert hashes(other[None])[0] >> shift in {probe >> shift for probe in probes(one[None])[0]}
+            query, found = Query(one[None]), hashes(np.array([unrelated, other]))
+            assert found[1] >> shift in {probe >> shift for probe in query.probes()}
+            assert query.shortlist(found) == [1]
 
 
 @seeded

@@ -4,19 +4,13 @@
 CREATE OR REPLACE FUNCTION picsearch._within_bucket() RETURNS bigint LANGUAGE sql IMMUTABLE
 RETURN (1::bigint << (61 - 22)) - 1;
 
--- A wrong bit that the probe was certain of counts so many times more. Edits flip the uncertain ones.
-CREATE OR REPLACE FUNCTION picsearch._certain_weight() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 3;
+-- Hardly any copy's hash differs from its probe in more bits than this.
+CREATE OR REPLACE FUNCTION picsearch._copy_distance() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 16;
 
--- Hardly any copy's hash is further than this from its probe.
-CREATE OR REPLACE FUNCTION picsearch._copy_distance() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 24;
+-- Of a crowd of look-alikes, as many as a client can rank in some milliseconds,
+CREATE OR REPLACE FUNCTION picsearch._most_hashes() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 20000;
 
--- Of those, only the nearest few are worth checking,
-CREATE OR REPLACE FUNCTION picsearch._copy_shortlist() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 12;
-
--- and all that are as near as pages of one layout are,
-CREATE OR REPLACE FUNCTION picsearch._layout_distance() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 7;
-
--- up to as many as can be checked in a few seconds.
+-- and as many as it can look at in a few seconds.
 CREATE OR REPLACE FUNCTION picsearch._most_candidates() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 500;
 
 -- What may put one copy before another, the weightiest first, as Python's `Merit` orders them.

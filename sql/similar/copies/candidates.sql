@@ -25,48 +25,34 @@ RETURNS TABLE (picture integer, identical boolean) LANGUAGE sql STABLE AS $$
         AND picsearch._duplicate_group(picture) IS NOT NULL
 $$;
 
--- The pictures whose hashes share a bucket with a probe, and lie near it. One may come twice.
-CREATE OR REPLACE FUNCTION picsearch._near_hashes(probes bigint[], certain bigint[])
-RETURNS TABLE (picture integer, distance bigint) LANGUAGE sql STABLE AS $$
-    SELECT found.picture, distance
-    FROM unnest(probes, certain) p (probe, mask),
-        LATERAL (SELECT picture, sketch # probe FROM picsearch.images
-                 WHERE sketch BETWEEN probe & ~picsearch._within_bucket() AND probe | picsearch._within_bucket()
-                 UNION ALL
-                 SELECT picture, whole_sketch # probe FROM picsearch.images
-                 WHERE whole_sketch BETWEEN probe & ~picsearch._within_bucket() AND probe | picsearch._within_bucket()
-                 OFFSET 0) found (picture, wrong),
-        LATERAL (SELECT bit_count(wrong::bit(64)) + picsearch._certain_weight() * bit_count((wrong & mask)::bit(64)))
-            _ (distance)
-    WHERE distance <= picsearch._copy_distance()
+-- The hashes that share a bucket with a probe, and lie near it.
+CREATE OR REPLACE FUNCTION picsearch._near_hashes(probes bigint[], predicate picsearch.predicate, passing_ids integer[])
+RETURNS TABLE (picture integer, hash bigint) LANGUAGE sql STABLE AS $$
+    SELECT near.picture, near.hash FROM (
+        SELECT found.* FROM unnest(probes) probe, LATERAL (
+            SELECT picture, sketch FROM picsearch.images
+            WHERE sketch BETWEEN probe & ~picsearch._within_bucket() AND probe | picsearch._within_bucket()
+            UNION ALL
+            SELECT picture, whole_sketch FROM picsearch.images
+            WHERE whole_sketch BETWEEN probe & ~picsearch._within_bucket() AND probe | picsearch._within_bucket()
+            OFFSET 0) found (picture, hash)
+        WHERE bit_count((hash # probe)::bit(64)) <= picsearch._copy_distance() OFFSET 0) near,
+        picsearch._passing(near.picture, predicate, passing_ids)
+    LIMIT picsearch._most_hashes()
 $$;
 
--- The same pictures once each, if they pass, are not the subject, and are not marked as different from it.
+-- The known copies, and then some more pictures, if they pass and are neither the subject nor marked against it.
 CREATE OR REPLACE FUNCTION picsearch._copy_candidates(
-    subject picsearch.copied, probes bigint[], certain bigint[], predicate picsearch.predicate)
-RETURNS TABLE (picture integer, key text, identical boolean, distance bigint) LANGUAGE sql STABLE AS $$
-    SELECT c.picture, p.key, c.identical, c.distance
-    FROM (SELECT picture, bool_or(identical) AS identical, min(distance) AS distance FROM (
-              SELECT picture, identical, 0 AS distance FROM picsearch._known_copies(subject.id, subject.digest)
-              UNION ALL SELECT picture, false, distance FROM picsearch._near_hashes(probes, certain)) _
-          GROUP BY picture) c,
-        LATERAL (SELECT key FROM picsearch.pictures p
-                 WHERE id = c.picture AND (predicate IS NULL OR picsearch._passes(p, predicate)) OFFSET 0) p
-    WHERE c.picture IS DISTINCT FROM subject.id AND p.key <> ALL (ARRAY(SELECT * FROM picsearch._marked(subject.key)))
-$$;
-
--- Those that are worth a look at their pixels, nearest first, and all the identical files.
-CREATE OR REPLACE FUNCTION picsearch._shortlisted_copies(
-    subject picsearch.copied, probes bigint[], certain bigint[], predicate picsearch.predicate)
-RETURNS TABLE (key text, identical boolean, title text, attributes jsonb, fingerprint text, captured text)
+    subject picsearch.copied, more integer[], predicate picsearch.predicate)
+RETURNS TABLE (picture integer, key text, identical boolean, title text, attributes jsonb, place bigint)
 LANGUAGE sql STABLE AS $$
-    SELECT c.key, c.identical, p.title, p.attributes, encode(i.fingerprint, 'hex'), i.captured
-    FROM (SELECT *, row_number() OVER (PARTITION BY identical ORDER BY distance, key COLLATE "C") AS place
-          FROM picsearch._copy_candidates(subject, probes, certain, predicate)) c
-    CROSS JOIN LATERAL (SELECT title, attributes FROM picsearch.pictures WHERE id = c.picture OFFSET 0) p
-    LEFT JOIN LATERAL (SELECT fingerprint, captured FROM picsearch.images
-                       WHERE picture = c.picture AND NOT c.identical OFFSET 0) i ON true
-    WHERE c.identical OR place <= CASE WHEN distance <= picsearch._layout_distance()
-        THEN picsearch._most_candidates() ELSE picsearch._copy_shortlist() END
-    ORDER BY c.identical, place
+    SELECT c.picture, p.key, c.identical, p.title, p.attributes,
+           row_number() OVER (PARTITION BY c.identical ORDER BY c.place, c.picture)
+    FROM (SELECT picture, bool_or(identical) AS identical, min(place) AS place FROM (
+              SELECT picture, identical, 0 AS place FROM picsearch._known_copies(subject.id, subject.digest)
+              UNION ALL SELECT picture, false, place FROM unnest(more) WITH ORDINALITY _ (picture, place)) _
+          GROUP BY picture) c,
+        LATERAL (SELECT key, title, attributes FROM picsearch.pictures p
+                 WHERE id = c.picture AND ((predicate).test IS NULL OR picsearch._passes(p, predicate)) OFFSET 0) p
+    WHERE c.picture IS DISTINCT FROM subject.id AND p.key <> ALL (ARRAY(SELECT * FROM picsearch._marked(subject.key)))
 $$;

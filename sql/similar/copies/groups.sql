@@ -8,7 +8,7 @@ RETURNS TABLE (keys text[], identical boolean, reason text, members json) LANGUA
                         nullif(i.bytes = first_value(i.bytes) OVER best, true)) AS same_bytes
         FROM picsearch.duplicate_members m,
             LATERAL (SELECT key FROM picsearch.pictures p
-                     WHERE id = m.picture AND (predicate IS NULL OR picsearch._passes(p, predicate)) OFFSET 0) p,
+                     WHERE id = m.picture AND ((predicate).test IS NULL OR picsearch._passes(p, predicate)) OFFSET 0) p,
             picsearch._stays(m, p.key),
             LATERAL (SELECT width, height, bytes, format, path, digest FROM picsearch.images
                      WHERE picture = m.picture OFFSET 0) i
