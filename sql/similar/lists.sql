@@ -3,9 +3,10 @@
 -- It is made of stretches: a head, then ever longer ones that are worked out when a page needs them. A stretch holds
 -- only pictures that rank after the one before, and none depends on the limit or the page, so pages never overlap.
 
--- A head from the stored lists, scored as the pictures are now. Null if too little of them is left.
-CREATE OR REPLACE FUNCTION picsearch._stored_head(s picsearch.subject, predicate picsearch.predicate)
-RETURNS picsearch.ranked[] LANGUAGE plpgsql STABLE AS $$
+-- The stored lists' pictures that pass, scored as they are now, and the head that they make. Null if too few are left.
+CREATE OR REPLACE FUNCTION picsearch._stored_head(
+    s picsearch.subject, predicate picsearch.predicate, OUT scored picsearch.ranked[], OUT stretch picsearch.ranked[])
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     rescoring CONSTANT text[] := '{added, tags, look, removed}';
     lists CONSTANT integer := CASE s.mode WHEN 'both' THEN 2 ELSE 1 END;
@@ -21,7 +22,7 @@ BEGIN
         written := NULL;
         IF s.pictures < picsearch._stored_share() * (s.pictures::bigint + (SELECT max(id) FROM picsearch.pictures)
             - (SELECT max(picture) FROM picsearch.picture_lists WHERE run = s.run)) THEN
-            RETURN NULL;
+            RETURN;
         END IF;
     END IF;
     IF writes > 0 OR predicate IS NOT NULL OR lists > 1 THEN
@@ -29,9 +30,11 @@ BEGIN
             WHERE writes = 0 OR NOT EXISTS (SELECT FROM picsearch._writes(id) WHERE kind = ANY (rescoring)))
         INTO ids, sure FROM unnest(ids || written) id WHERE EXISTS (SELECT FROM picsearch._passing(id, predicate));
     END IF;
-    RETURN CASE WHEN sure / lists < picsearch._stored_share() * s.top THEN NULL
-                WHEN sure / lists = cardinality(ids) THEN picsearch._scored(ARRAY[s], ids)
-                ELSE picsearch._best(picsearch._scored(ARRAY[s], ids), NULL, NULL, sure / lists) END;
+    IF sure >= picsearch._stored_share() * lists * s.top THEN
+        sure := ceil(sure * CASE s.mode WHEN 'both' THEN picsearch._fused_head_share() ELSE 1 END);
+        scored := picsearch._scored(ARRAY[s], ids);
+        stretch := CASE WHEN sure = cardinality(ids) THEN scored ELSE picsearch._best(scored, NULL, NULL, sure) END;
+    END IF;
 END $$;
 
 -- The stretch that follows a picture, worked out now: `wanted` places, after `listed` others. It is the whole rest of
@@ -69,23 +72,27 @@ BEGIN
     more := false;
 END $$;
 
--- A list's head, which its cutoff is set from, and whether `more` may follow.
+-- A list's first stretch, whether `more` may follow, and the best that were `scored`, which its cutoff is set from.
 CREATE OR REPLACE FUNCTION picsearch._head(
     subjects picsearch.subject[], among integer[], predicate picsearch.predicate,
-    OUT stretch picsearch.ranked[], OUT more boolean)
+    OUT scored picsearch.ranked[], OUT stretch picsearch.ranked[], OUT more boolean)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    head record;
     s CONSTANT picsearch.subject := subjects[1];
 BEGIN
     more := s.mode IS NOT NULL;
     IF NOT more THEN
         stretch := '{}';
     ELSIF s.stored AND among IS NULL AND cardinality(subjects) = 1 THEN
-        stretch := picsearch._stored_head(s, predicate);
+        head := picsearch._stored_head(s, predicate);
+        scored := head.scored;
+        stretch := head.stretch;
     END IF;
     IF stretch IS NULL THEN
         SELECT * INTO stretch, more FROM picsearch._stretch(subjects, among, predicate, NULL, 0, s.top);
     END IF;
+    scored := coalesce(scored, stretch);
 END $$;
 
 -- Some places of a list that starts with a `stretch`: those that come after a cursor and reach a threshold.

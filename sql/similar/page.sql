@@ -32,7 +32,7 @@ BEGIN
             subjects, among, predicate, head.stretch, head.more, NULL, NULL,
             picsearch._silhouette_candidates(cutoff, s)));
     ELSE
-        threshold := picsearch._threshold(cutoff, s, head.stretch, head.more);
+        threshold := picsearch._threshold(cutoff, s, head.scored, head.more);
     END IF;
     page := picsearch._places(subjects, among, predicate, head.stretch, head.more, threshold, after, wanted);
     RETURN QUERY SELECT * FROM picsearch._hits(page, threshold);

@@ -57,5 +57,5 @@ BEGIN
         FROM picsearch._heaviest(s, NULL, NULL, among, NULL, length) w
         LEFT JOIN picsearch._tag_list(s.run, w.picture) l ON true
         ORDER BY w.weight / coalesce(nullif(l.norm, 0), sqrt(1 + w.size)) DESC, w.key COLLATE "C"
-        LIMIT picsearch._exact_length(wanted)) best;
+        LIMIT CASE s.mode WHEN 'tags' THEN picsearch._exact_length(wanted) END) best;
 END $$;

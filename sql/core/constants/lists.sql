@@ -29,6 +29,9 @@ CREATE OR REPLACE FUNCTION picsearch._recent_writes() RETURNS integer LANGUAGE s
 -- A stored list serves while this share of its pictures are unchanged and pass, and of the collection was in the run.
 CREATE OR REPLACE FUNCTION picsearch._stored_share() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.6;
 
+-- The share of two stored lists that makes a head by both. Further down, many of the best are in neither list.
+CREATE OR REPLACE FUNCTION picsearch._fused_head_share() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.25;
+
 -- The best by both, or for several subjects, need not be among the first for each. So many more are scored.
 CREATE OR REPLACE FUNCTION picsearch._blend_margin() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 50;
 
