@@ -91,7 +91,11 @@ def explain(client: Client, as_json: bool, **given: Any) -> None:
     why = client.explain(**given)
     if as_json:
         return dump(why)
-    facts({"By tags": float(why.by_tags), "By look": None if why.by_look is None else float(why.by_look)})
+    further = {"By features": why.by_features, "By neighbours": why.by_neighbours}
+    facts(
+        {"By tags": float(why.by_tags), "By look": None if why.by_look is None else float(why.by_look)}
+        | {name: float(score) for name, score in further.items() if score is not None}
+    )
     if why.shared or why.similar:
         say()
     pairs = [("shared", pair.score, pair.tag) for pair in why.shared]

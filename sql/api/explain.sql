@@ -12,7 +12,7 @@ DECLARE
 BEGIN
     RETURN QUERY SELECT * FROM picsearch._tag_pairs(s, p, q);
     RETURN QUERY
-    SELECT 'neighbours', picsearch._overlap(a.code, b.code), NULL::text, NULL::text
+    SELECT 'neighbours', picsearch._agreement(a.code, b.code), NULL::text, NULL::text
     FROM picsearch._neighbourhood(s.run, p.id) a, picsearch._neighbourhood(s.run, q.id) b WHERE s.mode = 'both';
     RETURN QUERY
     SELECT 'features', picsearch._code_similarity(c.code, second.code), NULL::text, NULL::text

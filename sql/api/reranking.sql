@@ -15,7 +15,7 @@ BEGIN
     LOOP
         IF (SELECT count(*) > 1 FROM picsearch.reference_classes r WHERE (r.run, r.keyword) = (s.run, best)
                 AND (s.code IS NULL OR (r.space, r.version) = (s.space, s.version)))
-            AND picsearch._class_pictures(best, predicate, 10) IS NOT NULL THEN
+            AND picsearch._class_pictures(best, predicate, picsearch._least_for_senses()) IS NOT NULL THEN
             RETURN best;
         END IF;
     END LOOP;
@@ -51,7 +51,8 @@ BEGIN
     END IF;
     IF among = '{}' AND expand THEN
         among := ARRAY(
-            SELECT picture FROM unnest((picsearch._search_page(query, true, 'auto', predicate, NULL, 10000)).hits)
+            SELECT picture
+            FROM unnest((picsearch._search_page(query, true, 'auto', predicate, NULL, picsearch._most_reranked())).hits)
             ORDER BY picture);
     END IF;
     RETURN QUERY SELECT * FROM picsearch._similar_hits(subjects, among, NULL, cutoff, after, max_hits);

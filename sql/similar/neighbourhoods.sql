@@ -8,7 +8,7 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- The cosine of two codes as vectors of 1 and -1, or 0 if that is more.
-CREATE OR REPLACE FUNCTION picsearch._overlap(a bit, b bit) RETURNS double precision
+CREATE OR REPLACE FUNCTION picsearch._agreement(a bit, b bit) RETURNS double precision
 LANGUAGE sql IMMUTABLE AS $$
     SELECT greatest(1 - 2 * bit_count(a # b)::double precision / length(a), 0)
 $$;
@@ -24,6 +24,6 @@ BEGIN
     END IF;
     RETURN ARRAY(
         SELECT score + picsearch._neighbourhood_share() * coalesce(
-            (SELECT picsearch._overlap(own, code) - score FROM picsearch._neighbourhood(s.run, id)), 0)
+            (SELECT picsearch._agreement(own, code) - score FROM picsearch._neighbourhood(s.run, id)), 0)
         FROM (SELECT unnest(ids), unnest(scores)) given (id, score));
 END $$;

@@ -30,7 +30,7 @@ BEGIN
     IF starts_with(cutoff, 'silhouette') THEN
         threshold := picsearch._silhouette_threshold(cutoff, s, picsearch._places(
             subjects, among, predicate, head.stretch, head.more, NULL, NULL,
-            picsearch._silhouette_candidates(cutoff, s)));
+            (picsearch._silhouette_options(cutoff, s)).candidates));
     ELSE
         threshold := picsearch._threshold(cutoff, s, head.scored, head.more);
     END IF;

@@ -11,7 +11,7 @@ RETURNS TABLE (picture integer, key text, size integer, weight double precision)
 $$;
 
 -- The best pictures that pass, with their weight in those postings. Only the first few `entries` bring pictures in, and
--- the lighter rest add to them, as in MaxScore (Turtle and Flood 1995). Ties go by key, as in a list.
+-- the lighter rest add to them, as in MaxScore. Ties go by key, as in a list.
 CREATE OR REPLACE FUNCTION picsearch._heaviest(
     s picsearch.subject, budget integer, entries integer, among integer[], predicate picsearch.predicate,
     wanted integer)
@@ -39,17 +39,21 @@ DECLARE
     small CONSTANT boolean := (SELECT max(id) - min(id) < picsearch._all_scored() FROM picsearch.pictures);
     effort CONSTANT double precision := picsearch._shortlist_effort(s.smoothing);
     length CONSTANT integer := effort * picsearch._shortlist_length(wanted, predicate IS NOT NULL);
+    reach double precision := effort;
 BEGIN
-    WHILE NOT small OR predicate IS NOT NULL LOOP
+    FOR attempt IN 1..2 LOOP
+        EXIT WHEN small AND predicate IS NULL;
         ids := ARRAY(SELECT picture FROM picsearch._heaviest(
-            s, (effort * picsearch._shortlist_budget(wanted, among IS NOT NULL))::integer,
-            (effort * picsearch._shortlist_entries(wanted, predicate IS NOT NULL))::integer, among, predicate, length));
+            s, (reach * picsearch._shortlist_budget(wanted, among IS NOT NULL))::integer,
+            (reach * picsearch._shortlist_entries(wanted, predicate IS NOT NULL))::integer, among, predicate, length));
         IF cardinality(ids) = length THEN
             RETURN;
+        ELSIF predicate IS NULL THEN  -- as where one batch of pictures shares all the heaviest tags
+            reach := picsearch._stretch_growth() * reach;
+        ELSE  -- too few pass to test them one by one
+            among := picsearch._all_passing(predicate);
+            predicate := NULL;
         END IF;
-        EXIT WHEN predicate IS NULL;
-        among := picsearch._all_passing(predicate);  -- too few pass to test them one by one
-        predicate := NULL;
     END LOOP;
     -- All postings give a picture's whole weight. Over its norm, that is its score, unless the run pruned its links.
     SELECT array_agg(picture), array_agg(score) INTO ids, scores FROM (

@@ -2,7 +2,8 @@
 
 -- The options in a cutoff such as silhouette(lower=0.2, alpha=0.05). As numerics, steps add up exactly.
 CREATE OR REPLACE FUNCTION picsearch._silhouette_options(
-    cutoff text, OUT lower numeric, OUT upper numeric, OUT alpha numeric, OUT beta numeric, OUT candidates integer)
+    cutoff text, s picsearch.subject,
+    OUT lower numeric, OUT upper numeric, OUT alpha numeric, OUT beta numeric, OUT candidates integer)
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     given jsonb := '{}';
@@ -27,10 +28,11 @@ BEGIN
         END IF;
         given := given || jsonb_build_object(name, coalesce(picsearch._fraction(value), value::numeric));
     END LOOP;
-    lower := coalesce((given -> 'lower')::numeric, 0);
-    upper := coalesce((given -> 'upper')::numeric, 1);
-    alpha := coalesce((given -> 'alpha')::numeric, 0.1);
-    beta := coalesce((given -> 'beta')::numeric, 0.01);
+    given := picsearch._silhouette_defaults(s.mode = 'look' AND s.signature IN ('code', 'hash16')) || given;
+    lower := given -> 'lower';
+    upper := given -> 'upper';
+    alpha := given -> 'alpha';
+    beta := given -> 'beta';
     candidates := given -> 'candidates';
     IF NOT (0.0001 <= beta AND beta <= alpha AND alpha <= upper - lower) THEN
         PERFORM picsearch._refuse(format(
@@ -63,19 +65,12 @@ LANGUAGE sql STABLE AS $$
     SELECT start, step, threshold, silhouette FROM tried LEFT JOIN judged USING (kept)
 $$;
 
--- How many of a list's first pictures are split, unless the cutoff says. Distances between bits cost least.
-CREATE OR REPLACE FUNCTION picsearch._silhouette_candidates(cutoff text, s picsearch.subject) RETURNS integer
-LANGUAGE sql STABLE AS $$
-    SELECT coalesce((picsearch._silhouette_options(cutoff)).candidates,
-                    CASE WHEN s.mode = 'look' AND s.signature IN ('code', 'hash16') THEN 300 ELSE 100 END)
-$$;
-
 -- The best step of alpha, then the best of the two climbs from it. A climb ends where the silhouette gets worse.
 CREATE OR REPLACE FUNCTION picsearch._silhouette_threshold(
     cutoff text, s picsearch.subject, candidates picsearch.ranked[])
 RETURNS double precision LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    o CONSTANT record := picsearch._silhouette_options(cutoff);
+    o CONSTANT record := picsearch._silhouette_options(cutoff, s);
     least_score double precision;
 BEGIN
     IF s.mode = 'look' THEN  -- a match without pixels scores 0, and has no distances

@@ -52,6 +52,7 @@ CREATE OR REPLACE FUNCTION picsearch._distance_sums(s picsearch.subject, ids int
 RETURNS TABLE (kept integer, inside double precision, outside double precision) LANGUAGE plpgsql STABLE AS $$
 DECLARE
     most CONSTANT integer := splits[cardinality(splits)];
+    width CONSTANT integer := length(s.code);
     joined varbit;
     peers picsearch.subject[];
 BEGIN
@@ -61,12 +62,12 @@ BEGIN
             LATERAL (SELECT code FROM picsearch.codes
                      WHERE (picture, space, version) = (id, s.space, s.version) OFFSET 0) c;
         RETURN QUERY
-        SELECT split, near / 512::double precision, (whole - near) / 512::double precision
+        SELECT split, near / width::double precision, (whole - near) / width::double precision
         FROM generate_series(1, most) place,
-             LATERAL (SELECT picsearch._differences(substring(joined FROM 512 * place - 511 FOR 512), joined)
+             LATERAL (SELECT picsearch._differences(substring(joined FROM width * (place - 1) + 1 FOR width), joined)
                       OFFSET 0) _ (bits),
              LATERAL (SELECT bit_count(bits) OFFSET 0) all_bits (whole),
-             LATERAL (SELECT split, bit_count(substring(bits FOR 512 * split)) FROM unnest(splits) split
+             LATERAL (SELECT split, bit_count(substring(bits FOR width * split)) FROM unnest(splits) split
                       WHERE split >= place OFFSET 0) first_bits (split, near);
     ELSIF most IS NOT NULL THEN
         peers := picsearch._peers(s, ids);

@@ -24,7 +24,7 @@ def test_a_score_follows_from_each_examples_own(sample, by, query):
     expected = {}
     for key in set().union(*alone.values()) - set(alone):
         like, unlike = (np.array([alone[example].get(key, 0) for example in side]) for side in (LIKE, UNLIKE))
-        score = 0.75 * like.mean() + 0.25 * like.max() - 0.3 * max(unlike.max() - 0.5 * (by == "look"), 0)
+        score = 0.75 * like.mean() + 0.25 * like.max() - 0.25 * max(unlike.max() - 0.5 * (by == "look"), 0)
         if query or score > 1e-7:
             expected[key] = max(score, 0)
     hits = call(LIKE, unlike=UNLIKE)

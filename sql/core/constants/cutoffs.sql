@@ -33,3 +33,8 @@ CREATE OR REPLACE FUNCTION picsearch._features_share() RETURNS double precision 
 -- The part of a re-ranking's score that comes from the neighbourhoods: as much as from tags, and from look.
 CREATE OR REPLACE FUNCTION picsearch._neighbourhood_share() RETURNS double precision LANGUAGE sql IMMUTABLE
 RETURN 1 / 3.0;
+
+-- The silhouette's default options. A distance between bits costs so much less that more candidates are split.
+CREATE OR REPLACE FUNCTION picsearch._silhouette_defaults(by_bits boolean) RETURNS jsonb LANGUAGE sql IMMUTABLE
+RETURN '{"lower": 0, "upper": 1, "alpha": 0.1, "beta": 0.01}'::jsonb
+    || CASE WHEN by_bits THEN '{"candidates": 300}' ELSE '{"candidates": 100}' END::jsonb;

@@ -9,7 +9,10 @@ CREATE OR REPLACE FUNCTION picsearch._nearest_share() RETURNS double precision L
 
 -- What the nearest counter-example takes off a score, for each unit of similarity. More also pushes down the pictures
 -- that are rightly like both.
-CREATE OR REPLACE FUNCTION picsearch._unlike_weight() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.3;
+CREATE OR REPLACE FUNCTION picsearch._unlike_weight() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.25;
+
+-- Where nothing matches literally, so many of the related pictures are re-ranked: past any page that is read.
+CREATE OR REPLACE FUNCTION picsearch._most_reranked() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 10000;
 
 -- The places that a cutoff reads, and the length of a list's head before the first run.
 CREATE OR REPLACE FUNCTION picsearch._head_places() RETURNS integer LANGUAGE sql IMMUTABLE RETURN 50;
