@@ -37,7 +37,8 @@ def _thumbnail(pixels: Image.Image, box: Box) -> bytes:
     colour = inside.resize((SIDE // 2, SIDE // 2), Image.Resampling.BILINEAR).convert("YCbCr")
     thumbnail = inside.convert("L").resize((SIDE, SIDE), Image.Resampling.BICUBIC)
     chroma = np.asarray(colour).transpose(2, 0, 1)[1:]
-    return np.array((np.asarray(thumbnail), chroma, pixels.size, inside.size), LAYOUT).tobytes()
+    sizes = np.minimum([pixels.size, inside.size], np.iinfo(np.uint16).max)
+    return np.array((np.asarray(thumbnail), chroma, *sizes), LAYOUT).tobytes()
 
 
 def is_grey(prints: np.ndarray) -> np.ndarray:

@@ -32,8 +32,8 @@ class Merit(NamedTuple):
     colour: bool
     unmarked: bool
     borderless: bool
-    pixels: int
     camera: bool
+    pixels: int
     format: int
     bytes: int
 
@@ -46,7 +46,7 @@ def merits(files: Sequence[File], fingerprints: Sequence[bytes], watermarked: Se
     return [
         Merit(
             *(not each.missing, large[row], bool(each.unedited), colour[row], not watermarked[row], borderless[row]),
-            *(each.pixels, each.unedited is not None, _format(each), each.bytes),
+            *(each.unedited is not None, each.pixels, _format(each), each.bytes),
         )
         for row, each in enumerate(files)
     ]
@@ -59,7 +59,7 @@ def deciding(better: Merit, worse: Merit) -> int:
 
 def _format(file: File) -> int:
     """A camera's HEIC comes before what it was converted to, and a lossless file before a lossy one."""
-    return 2 if file.format == "HEIF" and file.unedited else int(file.format not in LOSSY)
+    return 2 if file.format == "HEIF" and file.unedited is not None else int(file.format not in LOSSY)
 
 
 def _is_bordered(prints: np.ndarray, pixels: np.ndarray) -> np.ndarray:

@@ -97,6 +97,12 @@ def test_any_size_of_picture_groups_with_itself(width, height, levels):
     assert groups_of([Image.fromarray(pixels), photo(0), Image.fromarray(pixels)]) == [[0, 2]]
 
 
+@pytest.mark.parametrize("size", [(70_000, 1), (2, 3000), (2000, 14), (11, 11)])
+def test_a_sliver_groups_with_nothing_else(size):
+    groups = groups_of([photo(seed).resize(size) for seed in (0, 1, 0)] + [ImageOps.scale(photo(0).resize(size), 1.5)])
+    assert [{0, 2} <= set(group) <= {0, 2, 3} for group in groups] == [True]
+
+
 def test_too_few_pictures_give_no_groups():
     assert groups_of([]) == groups_of([photo(0)]) == groups_of([photo(0), photo(1)]) == []
 
@@ -155,11 +161,14 @@ def test_an_enlarged_copy_is_told_by_the_size_that_the_camera_wrote():
     assert groups_of([saved(ImageOps.scale(photo(0), 2), exif=exif), saved(photo(0), exif=exif)]) == [[1, 0]]
 
 
-def test_a_heic_file_comes_before_its_jpeg():
+@pytest.mark.parametrize("exif", [camera(), camera(saved="2022:01:01 08:00:00")])
+def test_a_heic_file_comes_before_its_jpegs(exif):
     from pillow_heif import from_pillow
 
-    from_pillow(photo(0)).save(heic := io.BytesIO(), exif=camera())
-    assert groups_of([saved(photo(0), quality=98, exif=camera()), heic.getvalue()]) == [[1, 0]]
+    from_pillow(photo(0)).save(heic := io.BytesIO(), exif=exif)
+    assert groups_of([saved(photo(0), quality=98, exif=exif), ImageOps.scale(photo(0), 2), heic.getvalue()]) == [
+        [2, 0, 1]
+    ]
 
 
 def test_camera_data_do_not_put_a_thumbnail_first():

@@ -15,4 +15,4 @@ CREATE OR REPLACE FUNCTION picsearch._most_candidates() RETURNS integer LANGUAGE
 
 -- What may put one copy before another, the weightiest first, as Python's `Merit` orders them.
 CREATE OR REPLACE FUNCTION picsearch._merits() RETURNS text[] LANGUAGE sql IMMUTABLE
-RETURN '{exists, pixels, original, colour, watermark, border, pixels, camera, format, bytes, tie}'::text[];
+RETURN '{exists, pixels, original, colour, watermark, border, camera, pixels, format, bytes, tie}'::text[];
