@@ -33,7 +33,7 @@ RETURNS TABLE (tag text, count integer, matches integer, sampled boolean, attrib
 LANGUAGE sql STABLE AS $$
     SELECT * FROM picsearch._facets(
         picsearch._counted(
-            (NULL, query, true, "like", unlike, NULL, look, by, signature, metric, cutoff, $3, NULL, NULL)),
+            (NULL, query, true, "like", unlike, NULL, look, by, signature, metric, cutoff, $3, NULL, NULL, NULL)),
         coalesce(attributes, ARRAY[coalesce($4, '$tag')]) COLLATE "default", ranges, exact IS TRUE, max_hits) facet
     WHERE facet.label IS NOT NULL OR attributes IS NOT NULL
 $$;
