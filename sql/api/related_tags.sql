@@ -23,10 +23,11 @@ DECLARE
         picsearch._picture(picture COLLATE "default", picsearch._compile_filter(filter));
     its_tags CONSTANT text[] := picsearch._tags(own.terms, own.sizes);
     voters integer;
+    tags text[] COLLATE "default";
+    shares double precision[];
 BEGIN
     PERFORM picsearch._check_limit(max_hits);
     FOREACH voters IN ARRAY picsearch._tag_voters() LOOP
-        RETURN QUERY
         WITH neighbours AS (
             SELECT p.terms[:p.sizes[1]] AS terms, strength / sum(strength) OVER () AS vote
             FROM picsearch.similar(own.key COLLATE "default", max_hits => voters, cutoff => 'none'::text,
@@ -34,15 +35,17 @@ BEGIN
                  power(hit.score, picsearch._vote_sharpness()) strength,
                  LATERAL (SELECT terms, sizes FROM picsearch.pictures WHERE key = hit.key OFFSET 0) p
             WHERE p.sizes[1] > 0 AND hit.score > 0)
-        SELECT t.tag, picsearch._rounded(t.weight)
+        SELECT array_agg(t.tag), array_agg(picsearch._rounded(t.weight)) INTO tags, shares
         FROM (SELECT array_agg(term) AS terms, array_agg(vote) AS votes FROM neighbours, unnest(terms) term) ballots,
              picsearch._by_tag(ballots.terms, ballots.votes) t
-        WHERE t.folded <> ALL (its_tags) AND t.weight >= picsearch._least_votes() LIMIT max_hits;
-        IF FOUND THEN
-            RETURN;
-        END IF;
+        WHERE t.folded <> ALL (its_tags) AND t.weight >= picsearch._least_votes();
+        EXIT WHEN tags IS NOT NULL;
     END LOOP;
-    RETURN QUERY SELECT * FROM picsearch._things_in(own.id) WHERE thing <> ALL (its_tags) LIMIT max_hits;
+    RETURN QUERY SELECT word, chance FROM (
+        SELECT * FROM unnest(tags, shares) WITH ORDINALITY
+        UNION ALL SELECT *, NULL FROM picsearch._things_in(own.id)
+        WHERE thing NOT IN (SELECT unnest(its_tags) UNION ALL SELECT picsearch.fold(unnest(tags)))
+    ) words (word, chance, place) ORDER BY chance DESC, place, word COLLATE "C" LIMIT max_hits;
 END $$;
 COMMENT ON FUNCTION picsearch.suggest_tags IS
-    'The tags that a picture probably lacks, each with the weighted share of its similar pictures that have it';
+    'The tags that a picture probably lacks: those of its similar pictures, and the things that it shows';

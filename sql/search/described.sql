@@ -1,14 +1,20 @@
 -- Search by description: the pictures that show a query and those that match it literally, in one ranking.
 -- See docs/internals/words.md.
 
+-- A query's mean level over the collection. Its shift is its mean cosine, less that of two pictures.
+CREATE OR REPLACE FUNCTION picsearch._mean_level(d picsearch.description) RETURNS double precision
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT picsearch._level(picsearch._cosine_score((d.look).shift, (d.look).chance), d.reading)
+$$;
+
 -- The level at which a list ends, from its nearest pictures. Null if none of them clearly shows the query.
 CREATE OR REPLACE FUNCTION picsearch._last_level(d picsearch.description, head picsearch.scored[], cutoff text)
 RETURNS double precision LANGUAGE plpgsql STABLE AS $$
 DECLARE
     m CONSTANT picsearch.reading := d.reading;
-    mean CONSTANT double precision := picsearch._cosine_score((d.look).shift, (d.look).chance);
+    mean CONSTANT double precision := picsearch._mean_level(d);
 BEGIN
-    RETURN (SELECT picsearch._level(mean + picsearch._described_share(cutoff) * (avg(score) - mean), m)
+    RETURN (SELECT mean + picsearch._described_share(cutoff) * (picsearch._level(avg(score), m) - mean)
             FROM unnest(head[:picsearch._described_best()]) WHERE score >= m.clear);
 END $$;
 
@@ -70,13 +76,15 @@ BEGIN
         WHERE score >= titled);
 END $$;
 
--- Whether a query names pictures rather than describes them: it is a whole title of several words, or the model sees it
--- in none of the pictures that have it.
+-- Whether a query that has literal matches names them rather than describes: the model sees it in none of them, or a
+-- little in every picture, as it does a person's name; or it is a whole title of several words.
 CREATE OR REPLACE FUNCTION picsearch._names(
-    d picsearch.description, predicate picsearch.predicate, best_match picsearch.scored, last double precision)
+    d picsearch.description, predicate picsearch.predicate, best picsearch.scored, best_match picsearch.scored,
+    last double precision)
 RETURNS boolean LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN NOT d.is_thing AND (picsearch._level(best_match.score, d.reading) < last
+        OR picsearch._level(best.score, d.reading) - picsearch._mean_level(d) < picsearch._least_contrast()
         OR cardinality((d.query).tokens) > 1 AND picsearch._title_score(d.query)
             <= (picsearch._best_matches(d.query, predicate, picsearch._passing_ids(predicate), NULL, 1))[1].score);
 END $$;
@@ -109,7 +117,7 @@ BEGIN
     last := coalesce(last, 1);
     matches := picsearch._all_matches((d.query).typed, predicate);
     near_matches := picsearch._nearest(l, matches, NULL, depth);
-    IF NOT fixed AND matches <> '{}' AND picsearch._names(d, predicate, near_matches[1], last) THEN
+    IF NOT fixed AND matches <> '{}' AND picsearch._names(d, predicate, near[1], near_matches[1], last) THEN
         RETURN;
     END IF;
     threshold := CASE WHEN fixed THEN picsearch._fraction(cutoff) ELSE picsearch._level_score(last) END;

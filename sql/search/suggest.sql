@@ -126,8 +126,9 @@ BEGIN
     things AS (
         SELECT * FROM picsearch._completing_things(picsearch.fold(typed), predicate, passing_ids, max_hits)
         WHERE thing NOT IN (SELECT folded FROM tags))
-    SELECT tags.tag, pictures::integer FROM tags
-    UNION ALL SELECT thing, pictures::integer FROM things
+    (SELECT word, pictures::integer FROM (
+        SELECT tags.tag, pictures, row_number() OVER () FROM tags UNION ALL SELECT *, NULL FROM things
+     ) words (word, pictures, place) ORDER BY pictures DESC, place, word COLLATE "C")
     UNION ALL (
         SELECT completed, pictures::integer FROM picsearch._completing_words(typed, predicate, passing_ids, max_hits)
         WHERE picsearch.fold(completed) NOT IN (SELECT folded FROM tags UNION ALL SELECT thing FROM things)

@@ -107,6 +107,10 @@ def test_names_codes_and_literal_syntax_are_not_padded(ps):
     ps.update("y1.png", tags=["Anna", "red_7"])
     for query in ("anna", "red_7", "tag:anna", '"anna"'):
         assert keys(ps.search(query)) == ["y1.png"]
+    ps.update("r1.png", tags=["Rot"])  # the model sees it there, but in most other pictures too
+    ps.update("b1.png", title="Blau picture")
+    assert "model" not in {hit.reason for hit in ps.search("rot")}
+    assert keys(ps.search("blau picture")) == ["b1.png"]
 
 
 def test_only_a_text_that_is_not_stored_needs_the_model_and_only_once(ps, sql, monkeypatch):
@@ -169,6 +173,8 @@ def test_things_are_suggested_in_an_untagged_collection(ps):
     ps.update(best.key, tags=["Green"])
     assert ps.suggest_tags(best.key) == []
     assert [item.tag for item in ps.suggest("gree")] == ["Green"]
+    assert [item.tag for item in ps.suggest("", 1)] == ["red"]
+    assert "red" in [item.tag for item in ps.suggest_tags(ps.search("red")[0].key)]
 
 
 def test_things_that_are_shown_together_are_similar(ps, sql):

@@ -11,6 +11,9 @@ CREATE OR REPLACE FUNCTION picsearch._described_best() RETURNS integer LANGUAGE 
 CREATE OR REPLACE FUNCTION picsearch._described_share(cutoff text) RETURNS double precision LANGUAGE sql IMMUTABLE
 RETURN CASE cutoff WHEN 'close' THEN 0.8 ELSE 0.52 END;
 
+-- A description's best picture lies this far above its mean level, at the least. Nine names in ten stay below.
+CREATE OR REPLACE FUNCTION picsearch._least_contrast() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 1.05;
+
 -- From this level on, a picture more likely shows an excluded word than not.
 CREATE OR REPLACE FUNCTION picsearch._likely_level() RETURNS double precision LANGUAGE sql IMMUTABLE RETURN 0.75;
 
