@@ -13,11 +13,11 @@ from picsearch.visual.matching import overlays
 from picsearch.visual.residue import residue
 from picsearch.visual.verdict import Verdict, judge
 
-PAN = 0.005  # of half a side: the least shift between frames of one size that shows a moved camera
+PAN = 0.005  # of half a side: the least shift between frames of one size that shows a moved camera, or scrolling
+SAME_SCALE = 0.006  # how far rounding takes the scale between such frames from 1
 LIKE_PAGES = 0.75  # the least likeness of two pages that have no watermark, and may be too small to read
-SAME_SCALE = 0.006
 WORTH_A_SECOND_LOOK = 1.3  # times the side of the first
-ALL = np.array([0, 0, 1, 1])
+ALL = np.array([0, 0, 1, 1])  # the box of a whole picture
 PATIENCE = 12  # look-alikes that turn out to differ, after which the further ones are taken to differ too
 GLANCE = 128  # pixels a side, at which one changed digit of a page outweighs compression
 GLANCE_LEVELS = (1, 100)  # less is rounding, and the square of much more would overflow
@@ -119,7 +119,7 @@ def _inspect(first: Evidence, second: Evidence, wholes: bool, overlay: np.void) 
     large = math.sqrt(min(one.width * one.height, other.width * other.height)) > WORTH_A_SECOND_LOOK * PHOTO_SIDE
     if large and verdict != Verdict.DIFFERENT:
         verdict = judge(residue(one, other, warp, PAGE_SIDE, grey), page)
-    panned = not page and all(np.array_equal(each.inside, ALL) for each in details) and _has_panned(warp)
+    panned = (page or all(np.array_equal(each.inside, ALL) for each in details)) and _has_panned(warp)
     unexplained = overlay["tinted"] or (page and not large and overlay["likeness"] < LIKE_PAGES)
     return Verdict.DIFFERENT if panned or (unexplained and verdict == Verdict.SAME) else verdict
 

@@ -204,6 +204,11 @@ def test_bills_that_differ_in_one_digit_or_line_stay_apart_and_keep_their_copies
     assert [sorted(group) for group in groups_of(bills + copies)] == [[row, row + 5] for row in range(5)]
 
 
+def test_a_scrolled_screen_is_no_copy():
+    page = bill("Total 160.00")
+    assert groups_of([page.crop((0, top, 620, top + 700)) for top in (70, 110)]) == []
+
+
 def test_animations_that_start_alike_group_only_as_equal_files():
     films = [saved(photo(0), "GIF", save_all=True, append_images=[photo(seed)]) for seed in (1, 2, 1)]
     assert groups_of([*films, photo(0)]) == [[0, 2]]
