@@ -55,7 +55,15 @@ def test_the_readme_runs(url, sample_manifest, tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize(
     "name",
-    ["guide/related.md", "guide/similar.md", "internals/cutoffs.md", "internals/expansion.md", "reference/sql.md"],
+    [
+        "guide/related.md",
+        "guide/similar.md",
+        "guide/reranking.md",
+        "guide/completing.md",
+        "internals/cutoffs.md",
+        "internals/expansion.md",
+        "reference/sql.md",
+    ],
 )
 def test_a_pages_examples_run_on_the_sample(name, sample, sample_url):
     for code in on_page(name, "python"):
