@@ -25,7 +25,9 @@ COMMENT ON FUNCTION picsearch.rename_tag IS 'Renames a tag, or merges it into an
 CREATE OR REPLACE FUNCTION picsearch.remove(keys text[] DEFAULT NULL, filter jsonb DEFAULT NULL) RETURNS integer
 LANGUAGE sql AS $$
     SELECT picsearch._refuse('Give the keys of the pictures to remove, or a filter with a condition.')
-    WHERE keys IS NULL AND coalesce(filter, '{}') = '{}';
+    WHERE keys IS NULL
+        AND picsearch._is_vacuous(picsearch._filter_condition(
+            coalesce(nullif(filter - '$within', '{}'), filter, '{}')));
     SELECT picsearch._remove(coalesce(keys COLLATE "default", picsearch._passing_keys(predicate)), predicate)
     FROM (SELECT picsearch._compile_filter(filter) OFFSET 0) _ (predicate);
 $$;

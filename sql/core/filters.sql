@@ -71,6 +71,12 @@ BEGIN
     RETURN picsearch._any_of(conditions);
 END $$;
 
+-- Whether a filter passes every picture for want of a condition, as one built from an empty list can.
+CREATE OR REPLACE FUNCTION picsearch._is_vacuous(whole picsearch.condition) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT whole.size = 0 AND strpos(whole.test, '1 == 1') > 0
+$$;
+
 CREATE OR REPLACE FUNCTION picsearch._filter_condition(filter jsonb) RETURNS picsearch.condition
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -97,6 +103,9 @@ BEGIN
             one := ('!(' || one.test || ')', '[]', false, one.size + 1);
         ELSIF name = '$within' THEN
             one := picsearch._filter_condition(wanted);
+            IF picsearch._is_vacuous(one) THEN
+                PERFORM picsearch._refuse('$within needs a filter with a condition, such as {"owner": 7}.');
+            END IF;
         ELSIF name IN ('$key', '$tag') THEN
             one := picsearch._identified(name, wanted);
         ELSIF name = '$near' THEN

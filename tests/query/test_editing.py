@@ -83,7 +83,7 @@ def test_rename_tag_renames_or_merges_every_spelling(ps, pair):
 
 
 def test_remove_by_filter(ps, pair):
-    for nothing in ({}, {"where": {}}):
+    for nothing in ({}, {"where": {}}, {"where": {"$and": []}}, {"where": {"$or": [{}]}}):
         with pytest.raises(InputError):
             ps.remove(**nothing)
     assert ps.remove(["a"], where={"owner": 8}) == ps.remove([]) == 0

@@ -111,6 +111,8 @@ def test_writes_neither_reach_nor_make_another_tenants_pictures(ps, mine):
         lambda: mine.add([Picture("new")]),
         lambda: mine.update("own0", attributes={"owner": "zebra"}),
         lambda: mine.remove(),
+        lambda: mine.remove(where={"$and": []}),
+        lambda: ps.within({"$and": []}).browse(),
     ):
         with pytest.raises(InputError):
             refused()
