@@ -104,7 +104,8 @@ class Embedder:
 
     def _pictures(self, images: Sequence[Image.Image]) -> np.ndarray:
         """Whole pictures, squeezed to the model's input: its usual centre crop loses half of a photo."""
-        squeezed = [image.resize(self._input_size, Image.Resampling.BICUBIC) for image in images]
+        resample = getattr(self._processor, "resample", None) or Image.Resampling.BICUBIC  # as it was trained
+        squeezed = [image.resize(self._input_size, resample) for image in images]
         prepared = self._processor(images=squeezed, do_resize=False, do_center_crop=False, return_tensors="pt")
         forward = getattr(self._model, "get_image_features", self._model)
         return self._pooled(forward, pixel_values=prepared.pixel_values.to(self._device, self._model.dtype))
