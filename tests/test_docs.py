@@ -48,7 +48,7 @@ def test_the_readme_runs(url, sample_manifest, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PICSEARCH_DATABASE_URL", url)
 
-    exec(on_page("../README.md", "python")[0], {})
+    exec(on_page("../README.md", "python")[1], {})
     assert "oranges.jpg" in capsys.readouterr().out
     assert query(url, on_page("../README.md", "sql")[0])
 

@@ -124,7 +124,7 @@ def has(value, fields):
 @pytest.mark.parametrize("line", PYTHON.strip().splitlines(), ids=lambda line: line.partition("(")[0])
 def test_python_keeps_its_parameters(line):
     name, _, listed = line.removesuffix(")").partition("(")
-    now = dict(signature(getattr(picsearch, name, None) or getattr(picsearch.Client, name)).parameters)
+    now = dict(signature(getattr(picsearch.Client, name, None) or getattr(picsearch, name)).parameters)
     now.pop("self", None)
     positional = [each.name for each in now.values() if each.kind is each.POSITIONAL_OR_KEYWORD]
     before = [each.partition("=")[0] for each in listed.partition(", *")[0].split(", ")]
