@@ -9,7 +9,7 @@ from picsearch.picture import ImageSource
 from picsearch.query import arguments
 from picsearch.query.arguments import Cutoff, Where, storable, texts, typed
 from picsearch.query.encoding import look_of
-from picsearch.query.lists import Keys, call, comparison, keys_of
+from picsearch.query.lists import Keys, call_described, comparison, keys_of
 from picsearch.results import Facets, TagCount
 
 TAGS = "$tag"
@@ -55,7 +55,7 @@ def facets(
         "look": (yield from look_of(image, embedding)),
     }
     found: dict[str, Facets] = {}
-    for row in (yield call("facets", **named)):
+    for row in (yield from call_described("facets", **named)):
         counts = found.setdefault(row["attribute"], Facets((), row["matches"], row["sampled"]))
         if row["tag"] is not None:
             counts.append(TagCount(row["tag"], row["count"], row["filter"]))

@@ -38,15 +38,18 @@ def call(function: str, /, **named: Any) -> Statement:
     return Statement(f"SELECT * FROM picsearch.{function}({places})", list(named.values()))
 
 
-def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -> Steps[Results]:
-    """One page from a SQL function that takes these arguments. A row with no key is no hit.
-
-    If SQL asks for the query to be encoded, and the model can run here, the page is fetched again with that.
-    """
-    named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
+def call_described(function: str, /, **named: Any) -> Steps[list[dict[str, Any]]]:
+    """Its rows. If SQL asks for the query to be encoded, and the model can run here, it is called again with that."""
     rows = yield call(function, **named)
     if rows and rows[0].get("unencoded") and can_run_models():
         rows = yield call(function, **named, encoded=(yield from encode(rows[0]["unencoded"])))
+    return rows
+
+
+def fetch_page(function: str, limit: int, cursor: str | None, /, **named: Any) -> Steps[Results]:
+    """One page from a SQL function that takes these arguments. A row with no key is no hit."""
+    named |= {"max_hits": arguments.limit(limit), "cursor": optional_text("cursor", cursor)}
+    rows = yield from call_described(function, **named)
     hits = [
         Hit(row["key"], float(row["score"]), row["title"], row["attributes"], row["reason"], row["via"])
         for row in rows

@@ -28,12 +28,15 @@ CREATE OR REPLACE FUNCTION picsearch.facets(
     query text DEFAULT '', max_hits integer DEFAULT 20, filter jsonb DEFAULT NULL, attribute text DEFAULT NULL,
     attributes text[] DEFAULT NULL, ranges jsonb DEFAULT NULL, exact boolean DEFAULT false,
     "like" text[] DEFAULT NULL, unlike text[] DEFAULT NULL, look jsonb DEFAULT NULL, by text DEFAULT 'both',
-    signature text DEFAULT 'code', metric text DEFAULT 'cosine', cutoff text DEFAULT 'auto')
-RETURNS TABLE (tag text, count integer, matches integer, sampled boolean, attribute text, filter jsonb)
+    signature text DEFAULT 'code', metric text DEFAULT 'cosine', cutoff text DEFAULT 'auto',
+    encoded jsonb DEFAULT NULL)
+RETURNS TABLE (tag text, count integer, matches integer, sampled boolean, attribute text, filter jsonb, unencoded text)
 LANGUAGE sql STABLE AS $$
-    SELECT * FROM picsearch._facets(
+    SELECT *, (SELECT picsearch._unencoded(query COLLATE "default")
+               WHERE encoded IS NULL AND ("like" IS NOT NULL OR look IS NOT NULL))
+    FROM picsearch._facets(
         picsearch._counted(
-            (NULL, query, true, "like", unlike, NULL, look, by, signature, metric, cutoff, $3, NULL, NULL, NULL)),
+            (NULL, query, true, "like", unlike, NULL, look, by, signature, metric, cutoff, $3, NULL, NULL, encoded)),
         coalesce(attributes, ARRAY[coalesce($4, '$tag')]) COLLATE "default", ranges, exact IS TRUE, max_hits) facet
     WHERE facet.label IS NOT NULL OR attributes IS NOT NULL
 $$;

@@ -22,7 +22,7 @@ BEGIN
     PERFORM picsearch._refuse_classes(s.keyword, 'with pixels and other tags, a place among the 2000 most used tags');
 END $$;
 
--- One page of a query's matches, most like the examples first.
+-- One page of a query's matches, most like the examples first. A narrow search brings all else that it lists.
 CREATE OR REPLACE FUNCTION picsearch._reranked(
     query text, likes text[], unlike text[], expand boolean, look jsonb, by_what text, signature text, metric text,
     cutoff text, predicate picsearch.predicate, after picsearch.ranked, max_hits integer, encoded jsonb)
@@ -32,6 +32,7 @@ DECLARE
         picsearch._comparison(by_what, signature, metric, query), likes, unlike, NULL, look, predicate);
     keyword text;
     among integer[];
+    further picsearch.ranked[];
 BEGIN
     IF (subjects[1]).mode IS NULL THEN
         PERFORM picsearch._refuse(
@@ -44,16 +45,14 @@ BEGIN
     END IF;
     among := picsearch._all_matches(query, predicate);
     IF expand AND (picsearch._reading()).run IS NOT NULL THEN
-        among := ARRAY(
-            SELECT unnest(among) UNION SELECT picture FROM unnest((picsearch._described_page(
-                picsearch._description(query, encoded), 'auto', predicate, NULL, picsearch._most_described())).hits)
-            ORDER BY 1);
+        further := (picsearch._described_page(
+            picsearch._description(query, encoded), 'auto', predicate, NULL, picsearch._most_described())).hits;
     END IF;
-    IF among = '{}' AND expand THEN
-        among := ARRAY(
-            SELECT picture
-            FROM unnest((picsearch._search_page(query, true, 'auto', predicate, NULL, picsearch._most_reranked())).hits)
-            ORDER BY picture);
+    IF expand AND further IS NULL AND cardinality(among) < picsearch._narrow() THEN
+        further := (picsearch._search_page(query, true, 'auto', predicate, NULL, picsearch._most_reranked())).hits;
+    END IF;
+    IF further <> '{}' THEN
+        among := ARRAY(SELECT unnest(among) UNION SELECT picture FROM unnest(further) ORDER BY 1);
     END IF;
     RETURN QUERY SELECT * FROM picsearch._similar_hits(subjects, among, NULL, cutoff, after, max_hits);
 END $$;
