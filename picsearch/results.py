@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Self
 
+# The kinds in `Status.changes` that do not read as they are.
+CHANGES = {"tags": "retagged", "text": "edited", "look": "with a new look", "different": "marked as different"}
+
 
 @dataclass(frozen=True, slots=True)
 class Hit:

@@ -1,5 +1,6 @@
 """The operator's commands: the nightly job and its state."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 import click
@@ -8,9 +9,7 @@ from picsearch.cli import options
 from picsearch.cli.commands import Exit, mirrors
 from picsearch.cli.printing import counted, dump, facts, items, progress_bar, say, shown, warn
 from picsearch.client import Client
-from picsearch.results import Run
-
-CHANGES = {"tags": "retagged", "text": "edited", "look": "with a new look", "different": "marked as different"}
+from picsearch.results import CHANGES, Run
 
 
 @mirrors(Client.recompute)
@@ -84,13 +83,14 @@ def status(client: Client, as_json: bool, max_age: float | None) -> None:
                 "Model": state.model,
                 "Not embedded": f"{state.unembedded:,}: index again" if state.unembedded else None,
                 "Live run": f"{run.id}, of {shown(run.finished)}: {_size(run)}" if run else "none: recompute first",
-                "Age": None if age is None else _duration(age),
+                "Age": _duration((datetime.now(UTC) - run.finished).total_seconds()) if run and run.finished else None,
+                "Last check": None if age is None else f"{_duration(age)} ago",
                 "Changes": changes or "none",
                 "Last failure": failure and f"run {failure.id}, of {shown(failure.started)}: {failure.error}",
             }
         )
     if max_age is not None and (age is None or age > max_age):
-        cause = "There is no run" if age is None else f"The run is {_duration(age)} old"
+        cause = "There is no run" if age is None else f"The run was last checked {_duration(age)} ago"
         warn(f"picsearch: {cause}. Run `picsearch recompute`, and check its schedule.")
         raise click.exceptions.Exit(Exit.STALE)
 
@@ -99,4 +99,4 @@ def _duration(seconds: float) -> str:
     for unit, size in (("day", 86400), ("hour", 3600), ("minute", 60)):
         if seconds >= 2 * size:
             return counted(int(seconds // size), unit)
-    return counted(int(seconds), "second")
+    return counted(max(int(seconds), 0), "second")

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import signal
@@ -172,7 +173,7 @@ def test_the_life_of_a_collection(cli, sql, tmp_path):
     assert cli("get b --json").json["tags"] == ["apple", "green"]
     assert cli("similar a --cutoff none --json").json["hits"][0]["key"] == "b"  # before a run has seen them
 
-    assert cli("search zebra") == (0, "No pictures found.\n", "")
+    assert cli("search zebra") == (0, "No pictures found.\nNo picture has: zebra\n", "")
     assert "picsearch recompute" in cli("duplicates").out
     assert "3 added" in cli("status").out
     (tmp_path / "one.JPG").touch()
@@ -185,10 +186,14 @@ def test_the_life_of_a_collection(cli, sql, tmp_path):
     sql("UPDATE picsearch.run_log SET confirmed = now() - interval '27 hours'")
     assert cli("status --max-age 26h")[::2] == (
         4,
-        "picsearch: The run is 27 hours old. Run `picsearch recompute`, and check its schedule.\n",
+        "picsearch: The run was last checked 27 hours ago. Run `picsearch recompute`, and check its schedule.\n",
     )
+    sql("UPDATE picsearch.run_log SET finished = now() - interval '5 days'")
+    assert re.search(r"Age\W+5 days\nLast check\W+27 hours ago", cli("status").out)
     assert cli("rollback --json").json["id"] == 1
     assert "retired" in cli("runs").out
+    sql("UPDATE picsearch.run_log SET state = 'running' WHERE id = 2")  # as a killed recompute leaves it
+    assert all("It was interrupted." in cli(command).out for command in ("runs", "status"))
     assert cli("remove a zzz").out == "Removed 1 picture. Not found: 1 key.\n"
     assert cli("sync --json", "SELECT 'd' AS key, 'plum' AS tags").json["added"] == 1
     (tmp_path / "words.csv").write_text("broader,narrower\nfruit,plum\n")
