@@ -5,12 +5,11 @@ import secrets
 from collections import deque
 from dataclasses import dataclass
 
-from flask import Blueprint, abort, current_app, redirect, request
+from flask import Blueprint, abort, current_app
 from flask.blueprints import BlueprintSetupState
-from werkzeug import Response
+from werkzeug.datastructures import FileStorage
 
 from picsearch.errors import UnreadablePicture
-from picsearch.explorer.links import link
 from picsearch.explorer.thumbnails import as_jpeg
 
 MAX_MEGABYTES = 64  # above a camera's JPEG and a phone's panorama
@@ -37,10 +36,8 @@ def _prepare(setup: BlueprintSetupState) -> None:
     setup.app.extensions["uploads"] = deque(maxlen=KEPT)
 
 
-@blueprint.post("/upload")
-def upload() -> Response:
-    """Keep a file, and go on to the search that it was dropped on."""
-    file = request.files["file"]
+def keep(file: FileStorage) -> str:
+    """Keep a file, and give its token."""
     content = file.read()
     try:
         preview = "data:image/jpeg;base64," + base64.b64encode(as_jpeg(content, PREVIEW_SIDE)).decode()
@@ -48,7 +45,7 @@ def upload() -> Response:
         abort(400, f"This file cannot be searched by: {error}.")
     token = secrets.token_urlsafe(12)
     current_app.extensions["uploads"].append(Upload(token, file.filename or "Your file", content, preview))
-    return redirect(link("/", **{**request.args.to_dict(), "upload": token}), 303)
+    return token
 
 
 def find(token: str) -> Upload:

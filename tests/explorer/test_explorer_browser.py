@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from picsearch import Picture
 from picsearch.explorer.uploads import MAX_MEGABYTES
 from tests.explorer.pages import AWKWARD, argument
 from tests.support.queries import keys
@@ -51,7 +52,7 @@ def shown(page):
 def test_search_and_re_rank_by_keyboard(page, sample, sample_address):
     page.goto(sample_address)
     page.keyboard.type("/ora")
-    expect(page.get_by_role("option")).to_have_count(1)
+    expect(page.locator("#suggestions li")).to_have_count(1)
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     page.wait_for_url(re.compile("q=orange$"))
@@ -61,21 +62,64 @@ def test_search_and_re_rank_by_keyboard(page, sample, sample_address):
     page.wait_for_url(re.compile(f"like={second}$"))
     assert shown(page)[:10] == keys(sample.search("orange", second, limit=10))
 
+    page.locator(".frame").first.press("+")
+    page.wait_for_url(re.compile("like=.*like="))
+    page.locator(".frame").first.press("-")
+    page.wait_for_url(re.compile("unlike="))
+    expect(page.locator(".ranking li")).to_have_count(3)
+
+
+def test_results_come_as_you_type_and_keep_the_filters(page, sample, sample_address):
+    page.goto(f"{sample_address}?q=boat&where.owner=2")
+    before = shown(page)
+    page.keyboard.type("/oran")
+    expect(page.locator("h1")).to_have_text("oran")
+    assert shown(page)[:5] == keys(sample.search("oran", where={"owner": 2}, limit=5))
+    page.keyboard.type("ge")
+    expect(page.locator("h1")).to_have_text("orange")
+    page.go_back()
+    expect(page.locator("#query")).to_have_value("boat")
+    assert shown(page)[: len(before)] == before
+
+
+def test_sorting_and_hiding_copies_apply_at_once(page, sample, sample_address):
+    page.goto(sample_address)
+    page.select_option("#sort", "-year")
+    page.wait_for_url(re.compile("sort=-year"))
+    page.check("#collapse")
+    page.wait_for_url(re.compile("collapse="))
+    expect(page.locator("#collapse")).to_be_focused()
+    assert shown(page)[:48] == keys(sample.browse(48, sort="-year", collapse="duplicates"))
+
 
 def test_scrolling_loads_every_picture_once(page, sample, sample_address):
-    expected = keys(sample.search("food", limit=1000))
-    assert len(expected) > 2 * 48
-    page.goto(f"{sample_address}?q=food")
+    expected = keys(sample.search("fruit", limit=1000, cutoff=None))
+    assert len(expected) > 2 * 48 > sample.count("fruit")
+    page.goto(f"{sample_address}?q=fruit&until=none")
     for loaded in range(48, len(expected), 48):
         page.evaluate("scrollTo(0, document.body.scrollHeight)")
         expect(page.locator(".card").nth(loaded)).to_be_attached()
     assert shown(page) == expected
+    expect(page.locator(".divider:visible")).to_have_count(1)
+
+
+def test_scrolling_resumes_after_a_failure_and_back_finds_the_place(page, sample_address):
+    page.route(re.compile("cursor="), lambda route: route.abort(), times=1)
+    page.goto(sample_address)
+    for loaded in (48, 96):
+        page.evaluate("scrollTo(0, document.body.scrollHeight)")
+        expect(page.locator(".card").nth(loaded)).to_be_attached()
+    far = page.locator(".frame").nth(110)
+    far.click()
+    page.wait_for_url(re.compile("picture"))
+    page.go_back()
+    expect(far).to_be_in_viewport()
 
 
 def test_clicks_lead_from_a_suggestion_to_a_pictures_lists(page, sample, sample_address):
     page.goto(sample_address)
-    page.get_by_role("combobox").fill("boa")
-    page.get_by_role("option").first.click()
+    page.fill("#query", "boa")
+    page.locator("#suggestions li").first.click()
     page.wait_for_url(re.compile("q=boat$"))
     key = shown(page)[0]
     page.locator(".caption a").first.click()
@@ -83,6 +127,10 @@ def test_clicks_lead_from_a_suggestion_to_a_pictures_lists(page, sample, sample_
     page.wait_for_url(re.compile("by=look"))
     assert shown(page) == keys(sample.similar(key, "look", limit=48, cutoff=None))
     expect(page.locator(".stage img")).to_have_js_property("naturalWidth", 256)
+    page.locator(".stage").click()
+    expect(page.locator("#enlarged img")).to_have_js_property("naturalWidth", 256)
+    page.keyboard.press("Escape")
+    expect(page.locator("#enlarged")).to_be_hidden()
 
 
 def test_a_dropped_file_finds_itself(page, sample, sample_address):
@@ -108,6 +156,40 @@ def test_a_chosen_file_is_sent_unless_it_is_too_large(page, sample, sample_addre
     assert messages == [f"This file is over the limit of {MAX_MEGABYTES} MB. Use a smaller copy."]
 
 
+def test_a_file_goes_by_the_box_as_it_is_and_can_be_chosen_again(page, sample, sample_address):
+    key = sample.search("boat")[0].key
+    page.goto(f"{sample_address}?q=orange")
+    for _ in range(2):
+        page.fill("#query", "")
+        page.set_input_files("#file", sample.get(key).image)
+        page.wait_for_url(re.compile(r"/\?upload="))
+        assert shown(page)[0] == key
+        page.go_back()
+        expect(page.locator("#file")).to_have_value("")
+
+
+def test_a_mark_keeps_the_place_and_outlasts_back(page, ps, sample_manifest, address):
+    files = sorted(sample_manifest.parent.glob("*[0-9].jpg"))[::20][:6]
+    ps.add([Picture(f"{file.stem}{copy}", image=file) for file in files for copy in "ab"])
+    ps.recompute()
+    page.set_viewport_size({"width": 400, "height": 600})
+    page.goto(f"{address}duplicates")
+    button, pair = page.get_by_role("button", name="Mark as different").nth(3), ps.duplicates()[3].keys
+    button.scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    button.click()
+    expect(page.get_by_role("status")).to_contain_text("Marked as different: {} and {}".format(*pair))
+    assert page.evaluate("scrollY") == place > 0
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("No longer marked")
+    assert ps.marked_different() == []
+    page.keyboard.press("Enter")
+    expect(page.locator(".group")).to_have_count(5)
+    page.goto(f"{address}runs")
+    page.go_back()
+    expect(page.locator(".group")).to_have_count(5)
+
+
 def test_awkward_pictures_in_a_narrow_window(page, awkward, address):
     Path(awkward.get(AWKWARD[0]).image).write_text("no longer a picture")
     page.set_viewport_size({"width": 320, "height": 800})
@@ -118,7 +200,6 @@ def test_awkward_pictures_in_a_narrow_window(page, awkward, address):
         expect(page.locator("#injected")).to_have_count(0)
     expect(page.locator(".words:visible")).to_have_count(awkward.status().pictures - 1)
 
-    page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_role("link", name="Duplicates").click()
     page.get_by_role("button", name="Mark as different").click()
     expect(page.get_by_role("status")).to_contain_text("Marked as different")

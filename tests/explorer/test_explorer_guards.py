@@ -33,9 +33,9 @@ def test_other_host_names_are_refused(sample, path):
 def test_writes_come_only_from_its_own_pages(awkward):
     http, pair = Visitor(awkward).http, {"key": AWKWARD[0], "other": AWKWARD[1]}
     for headers in ({}, {"Origin": "null"}, {"Origin": "http://example.test"}, {"Origin": "http://localhost:81"}):
-        for path in ("/different", "/upload"):
+        for path in ("/duplicates/mark", "/marks/unmark", "/upload"):
             assert http.post(path, query_string=pair, headers=headers).status_code == 403
-    assert http.get("/different", query_string=pair).status_code == 405
+    assert http.get("/duplicates/mark", query_string=pair).status_code == 405
     assert len(awkward.duplicates()) == 1
 
 
