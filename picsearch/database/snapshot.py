@@ -8,11 +8,14 @@ from scipy.sparse import csr_array
 
 from picsearch.database.session import Session
 
-PICTURES = "SELECT id, terms[:sizes[1]] FROM picsearch.pictures ORDER BY key"
-SPELLINGS = "SELECT id, name, folded FROM picsearch.terms WHERE field = 1 ORDER BY folded, name, id"
+PICTURES = "SELECT id, terms FROM picsearch.pictures ORDER BY key"
+SPELLINGS = (
+    "SELECT id, name, folded FROM picsearch.terms WHERE field = picsearch._tag_field() ORDER BY folded, name, id"
+)
 TFIDF = """
 SELECT p.id, t.id, v.tfidf FROM picsearch.tfidf v
-JOIN picsearch.pictures p ON p.key = v.picture JOIN picsearch.terms t ON t.name = v.tag AND t.field = 1
+JOIN picsearch.pictures p ON p.key = v.picture
+JOIN picsearch.terms t ON t.name = v.tag AND t.field = picsearch._tag_field()
 """
 
 

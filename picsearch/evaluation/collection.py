@@ -14,7 +14,7 @@ from picsearch.query import arguments
 
 DESCRIPTOR_SIZE = 79
 PICTURES = """
-    SELECT p.key, p.id, p.sizes[1] > 0 AS tags, h.code IS NOT NULL AS code, h.hash16 IS NOT NULL AS pixels
+    SELECT p.key, p.id, cardinality(p.terms) > 0 AS tags, h.code IS NOT NULL AS code, h.hash16 IS NOT NULL AS pixels
     FROM picsearch.pictures p LEFT JOIN picsearch.picture_hashes h ON h.picture = p.key,
          picsearch._compile_filter(%s) compiled, picsearch._passing(p.id, compiled) ORDER BY p.key"""
 MISSING = "SELECT unnest(%s::text[]) EXCEPT SELECT key FROM picsearch.pictures"

@@ -21,7 +21,7 @@ LANGUAGE plpgsql STABLE SET jit = off SET plan_cache_mode = force_generic_plan S
 DECLARE
     own CONSTANT picsearch.pictures :=
         picsearch._picture(picture COLLATE "default", picsearch._compile_filter(filter));
-    its_tags CONSTANT text[] := picsearch._tags(own.terms, own.sizes);
+    its_tags CONSTANT text[] := picsearch._tags(own.terms);
     voters integer;
     tags text[] COLLATE "default";
     shares double precision[];
@@ -29,12 +29,12 @@ BEGIN
     PERFORM picsearch._check_limit(max_hits);
     FOREACH voters IN ARRAY picsearch._tag_voters() LOOP
         WITH neighbours AS (
-            SELECT p.terms[:p.sizes[1]] AS terms, strength / sum(strength) OVER () AS vote
+            SELECT p.terms AS terms, strength / sum(strength) OVER () AS vote
             FROM picsearch.similar(own.key COLLATE "default", max_hits => voters, cutoff => 'none'::text,
                                    filter => filter) hit,
                  power(hit.score, picsearch._vote_sharpness()) strength,
-                 LATERAL (SELECT terms, sizes FROM picsearch.pictures WHERE key = hit.key OFFSET 0) p
-            WHERE p.sizes[1] > 0 AND hit.score > 0)
+                 LATERAL (SELECT terms FROM picsearch.pictures WHERE key = hit.key OFFSET 0) p
+            WHERE cardinality(p.terms) > 0 AND hit.score > 0)
         SELECT array_agg(t.tag), array_agg(picsearch._rounded(t.weight)) INTO tags, shares
         FROM (SELECT array_agg(term) AS terms, array_agg(vote) AS votes FROM neighbours, unnest(terms) term) ballots,
              picsearch._by_tag(ballots.terms, ballots.votes) t

@@ -5,17 +5,17 @@ SELECT p.key AS picture, t.name AS tag, tf, idf, tfidf
 FROM picsearch.terms t
 JOIN picsearch.links l ON l.term = t.id
 -- The last two conditions always hold. They let a lookup by key find its links in the index.
-JOIN picsearch.pictures p ON p.key = l.key AND l.size = p.sizes[1] AND l.term = ANY (p.terms)
+JOIN picsearch.pictures p ON p.key = l.key AND l.size = cardinality(p.terms) AND l.term = ANY (p.terms)
 -- Counting a tag's pictures anew for each link would be quadratic. This subquery is planned alone, and its first two
 -- steps give one row that the planner takes for ten of one value. So it memoizes the count, whatever the join order.
 CROSS JOIN LATERAL (
     SELECT uses, (SELECT picsearch._count_pictures()) AS pictures
     FROM unnest(array_fill(t.folded, '{1}')) ten (folded), LATERAL (SELECT ten.folded OFFSET 0) one, LATERAL (
         SELECT count(*) AS uses FROM picsearch.terms spelling JOIN picsearch.links ON links.term = spelling.id
-        WHERE spelling.field = 1 AND spelling.folded = one.folded) counted
+        WHERE spelling.field = picsearch._tag_field() AND spelling.folded = one.folded) counted
     OFFSET 0) rarity
 CROSS JOIN picsearch._tfidf(l.size, rarity.uses, rarity.pictures)
-WHERE t.field = 1;
+WHERE t.field = picsearch._tag_field();
 COMMENT ON VIEW picsearch.tfidf IS
     'Each link between a picture and a tag, live: tf = 1 / tags(picture), idf = ln(pictures / pictures(tag))';
 

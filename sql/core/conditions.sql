@@ -153,7 +153,8 @@ DECLARE
         SELECT to_jsonb(key) FROM unnest(texts) key WHERE operator = '$key'
         UNION ALL
         SELECT to_jsonb(t.id) FROM unnest(texts) tag, LATERAL (
-            SELECT id FROM picsearch.terms WHERE field = 1 AND folded = picsearch.fold(tag) COLLATE "C" OFFSET 0) t
+            SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field()
+                AND folded = picsearch.fold(tag) COLLATE "C" OFFSET 0) t
         WHERE operator = '$tag');
 BEGIN
     IF EXISTS (SELECT FROM jsonb_path_query(wanted, '$[*]') item

@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION picsearch._passes(picture picsearch.pictures, predica
 LANGUAGE sql STABLE AS $$
     SELECT jsonb_path_match(picture.attributes, predicate.test, CASE
         WHEN predicate.reads_terms THEN coalesce(picture.measures, '{"instants": null, "position": null}')
-            || jsonb_build_object('key', picture.key, 'term', picture.terms[:picture.sizes[1]])
+            || jsonb_build_object('key', picture.key, 'term', picture.terms)
         ELSE coalesce(picture.measures, '{"instants": null, "position": null}') END)
 $$;
 

@@ -17,7 +17,7 @@ CREATE OR REPLACE FUNCTION picsearch._tags_among(ids integer[], wanted integer D
 RETURNS TABLE (folded text, tag text, pictures double precision) LANGUAGE sql STABLE AS $$
     WITH counted AS MATERIALIZED (
         SELECT term, count(*)::double precision
-        FROM (SELECT unnest(p.terms[:p.sizes[1]]) AS term FROM picsearch.pictures p WHERE p.id = ANY (ids)) linked
+        FROM (SELECT unnest(p.terms) AS term FROM picsearch.pictures p WHERE p.id = ANY (ids)) linked
         GROUP BY term
     ), bound (least_count) AS (
         SELECT count / 4 FROM counted WHERE wanted IS NOT NULL ORDER BY count DESC OFFSET 4 * wanted LIMIT 1)
@@ -30,10 +30,12 @@ RETURNS TABLE (folded text, tag text, pictures double precision) LANGUAGE sql ST
 $$;
 
 -- The tags of some terms, with how many pictures that pass have each. Counting a term stops at `most`.
-CREATE OR REPLACE FUNCTION picsearch._tag_counts(terms integer[], predicate picsearch.predicate, passing_ids integer[], most integer)
+CREATE OR REPLACE FUNCTION picsearch._tag_counts(terms integer[], predicate picsearch.predicate,
+    passing_ids integer[], most integer)
 RETURNS TABLE (folded text, tag text, pictures double precision) LANGUAGE sql STABLE AS $$
     SELECT * FROM picsearch._by_tag(terms, ARRAY(
-        SELECT (SELECT count(*) FROM (SELECT FROM picsearch._postings(term, predicate, passing_ids) LIMIT most) u)::double precision
+        SELECT (SELECT count(*) FROM (SELECT
+            FROM picsearch._postings(term, predicate, passing_ids) LIMIT most) u)::double precision
         FROM unnest(terms) term))
 $$;
 
@@ -46,7 +48,8 @@ LANGUAGE sql IMMUTABLE AS $$
 $$;
 
 -- A folded tag as the pictures that pass spell it, or null if none has it.
-CREATE OR REPLACE FUNCTION picsearch._spelled(wanted text, predicate picsearch.predicate, passing_ids integer[]) RETURNS text
+CREATE OR REPLACE FUNCTION picsearch._spelled(wanted text, predicate picsearch.predicate, passing_ids integer[])
+RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     terms CONSTANT integer[] := picsearch._tag_terms(wanted);

@@ -20,7 +20,7 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._tag_terms(tag text) RETURNS integer[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT id FROM picsearch.terms WHERE field = 1 AND folded = tag ORDER BY id);
+    RETURN ARRAY(SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field() AND folded = tag ORDER BY id);
 END $$;
 
 -- How many pictures have a folded tag: the live run's count, or else its terms' links, counted until it is common.
@@ -33,10 +33,10 @@ BEGIN
 END $$;
 
 -- A picture's tags, folded.
-CREATE OR REPLACE FUNCTION picsearch._tags(terms integer[], sizes integer[]) RETURNS text[]
+CREATE OR REPLACE FUNCTION picsearch._tags(terms integer[]) RETURNS text[]
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN ARRAY(SELECT folded FROM picsearch.terms t WHERE t.id = ANY (terms[:sizes[1]]) ORDER BY folded);
+    RETURN ARRAY(SELECT folded FROM picsearch.terms t WHERE t.id = ANY (terms) ORDER BY folded);
 END $$;
 
 -- The summed weight of a picture's terms, given sorted terms and their weights.

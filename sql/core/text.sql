@@ -28,7 +28,7 @@ BEGIN
     IF octet_length(text) = length(text) THEN
         RETURN btrim(regexp_replace(lower(text COLLATE "C"), '[^a-z0-9]+', ' ', 'g'));
     END IF;
-    -- Marks that writers may leave out: stress, the vowels of Hebrew, Arabic and Syriac, the nukta, joiners, skin tones.
+    -- Optional marks: stress, the vowels of Hebrew, Arabic and Syriac, the nukta, joiners, skin tones.
     text := regexp_replace(normalize(picsearch._fold_unicode(text), NFD) COLLATE "C",
         E'[\u0300\u0301\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed'
         '\u0730-\u074a\u093c\u200c-\u200f\U0001f3fb-\U0001f3ff]', '', 'g');

@@ -19,8 +19,8 @@ DECLARE
 BEGIN
     RETURN QUERY
     WITH used AS (
-        SELECT own.term, array_agg(p.id) AS pictures, array_agg(p.sizes[1]) AS sizes
-        FROM picsearch.pictures p, unnest(p.terms[:p.sizes[1]]) own (term) WHERE p.id = ANY (ids) GROUP BY own.term)
+        SELECT own.term, array_agg(p.id) AS pictures, array_agg(cardinality(p.terms)) AS sizes
+        FROM picsearch.pictures p, unnest(p.terms) own (term) WHERE p.id = ANY (ids) GROUP BY own.term)
     SELECT link.picture, spellings[1],
            coalesce(tfidf / nullif(sqrt(sum(tfidf * tfidf) OVER (PARTITION BY link.picture)), 0), 0)
     FROM used, LATERAL (SELECT folded FROM picsearch.terms WHERE id = used.term OFFSET 0) t,

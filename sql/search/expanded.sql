@@ -76,10 +76,10 @@ BEGIN
                         WHERE p.id = picture))
                 ORDER BY size, 3 LIMIT wanted) head
             UNION
-            SELECT p.id, p.sizes[1], p.key FROM picsearch._containing(lead.query, predicate, passing_ids) d,
-                 LATERAL (SELECT id, key, terms, sizes FROM picsearch.pictures WHERE id = d.picture OFFSET 0) p
+            SELECT p.id, cardinality(p.terms), p.key FROM picsearch._containing(lead.query, predicate, passing_ids) d,
+                 LATERAL (SELECT id, key, terms FROM picsearch.pictures WHERE id = d.picture OFFSET 0) p
             WHERE NOT d.lexemes @@ unwanted AND NOT EXISTS (SELECT FROM picsearch._unmet(p.id, p.terms, expansions))
-                AND picsearch._is_after(picsearch._hyponym_score(nullif(p.sizes[1], 0)), p.key, after)) met
+                AND picsearch._is_after(picsearch._hyponym_score(nullif(cardinality(p.terms), 0)), p.key, after)) met
         ORDER BY size, key LIMIT wanted);
 END $$;
 

@@ -93,7 +93,8 @@ BEGIN
             SELECT p.id, p.key, max(CASE WHEN chance >= e.cutoff THEN chance ELSE 0 END) AS chance
             FROM picsearch.pictures p, picsearch._unmet(p.id, p.terms, expansions) e,
                  picsearch._weigh(p.terms, e.terms, e.weights) w, picsearch._chance(
-                     model, w.weight, p.sizes[1], coalesce(e.votes[array_position(e.lookalikes, p.id)], 0)) chance
+                     model, w.weight, cardinality(p.terms),
+                     coalesce(e.votes[array_position(e.lookalikes, p.id)], 0)) chance
             WHERE p.id = ANY (candidates) GROUP BY p.id, e.place) by_keyword
         GROUP BY id, key HAVING min(chance) > 0);
 END $$;

@@ -61,7 +61,7 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._inflections(wanted text, language text)
 RETURNS TABLE (lexeme text, words text, share integer) LANGUAGE sql STABLE AS $$
     SELECT CASE field WHEN 1 THEN picsearch._tag_lexeme(id) ELSE folded END, words,
-           CASE WHEN words = wanted AND field = 2 THEN picsearch._share('exact')
+           CASE WHEN words = wanted AND field = picsearch._word_field() THEN picsearch._share('exact')
                 WHEN words = wanted THEN picsearch._share('folded')
                 WHEN replace(words, ' ', '') = replace(wanted, ' ', '') THEN picsearch._share('joined')
                 ELSE picsearch._share('inflected') END
@@ -84,7 +84,7 @@ RETURNS TABLE (pattern text, lexeme text, share integer) LANGUAGE sql STABLE AS 
     WHERE span.is_phrase AND NOT span.is_exact AND span.words NOT LIKE '% %'
         AND length(span.words) <= picsearch._letters('longest') AND (
             SELECT picsearch._is_compound(left(span.words, cut), substr(span.words, cut + 1), language)
-            FROM picsearch.terms WHERE field = 2 AND folded = left(span.words, cut) LIMIT 1)
+            FROM picsearch.terms WHERE field = picsearch._word_field() AND folded = left(span.words, cut) LIMIT 1)
 $$;
 
 -- The word of a phrase that is likely its rarest.
@@ -99,7 +99,7 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._is_compound(head text, tail text, language text) RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM picsearch.terms WHERE field = 2 AND folded = tail)
+    RETURN EXISTS (SELECT FROM picsearch.terms WHERE field = picsearch._word_field() AND folded = tail)
         AND NOT (picsearch._is_stop_word(head, language) OR picsearch._is_stop_word(tail, language));
 END $$;
 
@@ -109,7 +109,8 @@ RETURNS picsearch.form[] LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN ARRAY(
         SELECT (place, folded, picsearch._share('completed'))::picsearch.form FROM picsearch.terms
-        WHERE field IN (1, 2) AND folded > prefix AND folded < picsearch._last_with(prefix) AND folded NOT LIKE '% %'
+        WHERE field IN (picsearch._tag_field(), picsearch._word_field()) AND folded > prefix
+            AND folded < picsearch._last_with(prefix) AND folded NOT LIKE '% %'
         GROUP BY folded ORDER BY min(field), length(folded), folded LIMIT wanted);
 END $$;
 
@@ -138,7 +139,7 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT id, folded COLLATE "default" FROM picsearch.terms
-    WHERE field = 1 AND array_to_tsvector(string_to_array(words, ' ')) @@ pattern
+    WHERE field = picsearch._tag_field() AND array_to_tsvector(string_to_array(words, ' ')) @@ pattern
         AND EXISTS (SELECT FROM unnest(forms) form WHERE strpos(' ' || words || ' ', ' ' || form || ' ') > 0)
     ORDER BY words <> wanted, words <> ALL (forms), length(words), terms.folded, id;
 END $$;

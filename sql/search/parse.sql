@@ -109,7 +109,7 @@ DECLARE
     forms picsearch.form[] := ARRAY(
         SELECT (0, picsearch._tag_lexeme(id), CASE normalize(name) WHEN spelled THEN picsearch._share('exact')
                                                                    ELSE picsearch._share('folded') END)::picsearch.form
-        FROM picsearch.terms WHERE field = 1 AND folded = tag
+        FROM picsearch.terms WHERE field = picsearch._tag_field() AND folded = tag
             AND (words LIKE '% %' OR folded <> words OR name <> words AND normalize(name) = spelled));
     token picsearch.token;
 BEGIN

@@ -42,10 +42,10 @@ DECLARE
 BEGIN
     FOR near IN
         SELECT DISTINCT folded FROM generate_series(size - 1, size + 1) letters, LATERAL (
-            SELECT folded FROM picsearch.terms WHERE field = 2 AND length(folded) = letters
+            SELECT folded FROM picsearch.terms WHERE field = picsearch._word_field() AND length(folded) = letters
                 AND folded BETWEEN beginning AND picsearch._last_with(beginning) AND folded LIKE ANY (shapes)
             UNION ALL
-            SELECT folded FROM picsearch.terms WHERE field = 2 AND length(folded) = letters
+            SELECT folded FROM picsearch.terms WHERE field = picsearch._word_field() AND length(folded) = letters
                 AND reverse(folded) BETWEEN ending AND picsearch._last_with(ending)
             OFFSET 0) ranges
         WHERE folded <> word

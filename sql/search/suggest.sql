@@ -16,9 +16,11 @@ DECLARE
         picsearch._tsquery(replace(picsearch._phrase(nullif(its_words, '')), '<->', '&') || '*');
 BEGIN
     RETURN ARRAY(
-        SELECT id FROM picsearch.terms WHERE field = 1 AND folded BETWEEN prefix AND picsearch._last_with(prefix)
+        SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field()
+            AND folded BETWEEN prefix AND picsearch._last_with(prefix)
         UNION
-        SELECT id FROM picsearch.terms WHERE field = 1 AND array_to_tsvector(string_to_array(words, ' ')) @@ pattern
+        SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field()
+            AND array_to_tsvector(string_to_array(words, ' ')) @@ pattern
             AND picsearch._starts(folded, words, prefix, its_words));
 END $$;
 
@@ -46,7 +48,7 @@ BEGIN
             WHERE picsearch._starts(t.folded, picsearch._words(t.folded), prefix, its_words)
                 AND t.pictures + coalesce(
                     (SELECT l.pictures FROM picsearch.tag_lists l WHERE l.run = live AND l.tag = t.folded), 0) > bound);
-        terms := ARRAY(SELECT id FROM picsearch.terms WHERE field = 1 AND folded = ANY (leaders));
+        terms := ARRAY(SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field() AND folded = ANY (leaders));
     END IF;
 END $$;
 

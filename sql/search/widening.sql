@@ -20,7 +20,7 @@ BEGIN
     ELSE
         prefix := split_part(last.words, ' ', -1);
         PERFORM FROM picsearch.terms
-        WHERE field = 2 AND folded > prefix AND folded < picsearch._last_with(prefix) LIMIT 1;
+        WHERE field = picsearch._word_field() AND folded > prefix AND folded < picsearch._last_with(prefix) LIMIT 1;
     END IF;
     RETURN CASE WHEN FOUND THEN picsearch._parse(q.typed || '*') END;
 END $$;

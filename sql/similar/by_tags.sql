@@ -9,9 +9,9 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- The terms that count in a picture's scores, and its norm if the run knows it.
-CREATE OR REPLACE FUNCTION picsearch._scoring_terms(in_run integer, id integer, terms integer[], sizes integer[])
+CREATE OR REPLACE FUNCTION picsearch._scoring_terms(in_run integer, id integer, terms integer[])
 RETURNS TABLE (terms integer[], norm real) LANGUAGE sql STABLE AS $$
-    SELECT coalesce(l.kept_terms, $3[:sizes[1]]), l.norm FROM (SELECT) picture
+    SELECT coalesce(l.kept_terms, $3), l.norm FROM (SELECT) picture
     LEFT JOIN picsearch._tag_list(in_run, id) l ON true
 $$;
 
@@ -32,7 +32,7 @@ BEGIN
         RETURN s;
     ELSIF s.picture IS NOT NULL THEN
         SELECT picsearch._folded(own.terms), own.norm INTO s.tags, norm
-        FROM picsearch.pictures p, picsearch._scoring_terms(s.run, p.id, p.terms, p.sizes) own WHERE p.id = s.picture;
+        FROM picsearch.pictures p, picsearch._scoring_terms(s.run, p.id, p.terms) own WHERE p.id = s.picture;
     END IF;
     norm := nullif(coalesce(norm, picsearch._norm(s.run, s.tags)), 0);
     SELECT coalesce(array_agg(term), '{}'), array_agg(weight / norm) INTO s.terms, s.weights FROM (
@@ -42,13 +42,13 @@ BEGIN
 END $$;
 
 -- A picture's similarity to a subject by tags. No row if it has no tags.
-CREATE OR REPLACE FUNCTION picsearch._tag_score(s picsearch.subject, id integer, terms integer[], sizes integer[])
+CREATE OR REPLACE FUNCTION picsearch._tag_score(s picsearch.subject, id integer, terms integer[])
 RETURNS TABLE (score double precision) LANGUAGE sql STABLE AS $$
     SELECT CASE WHEN weight > 0
                 THEN least(1, weight / coalesce(own.norm, picsearch._norm(s.run, picsearch._folded(own.terms))))
                 ELSE 0 END
-    FROM picsearch._scoring_terms(s.run, id, terms, sizes) own, picsearch._weigh(own.terms, s.terms, s.weights)
-    WHERE s.mode <> 'look' AND sizes[1] > 0
+    FROM picsearch._scoring_terms(s.run, id, terms) own, picsearch._weigh(own.terms, s.terms, s.weights)
+    WHERE s.mode <> 'look' AND cardinality($3) > 0
 $$;
 
 -- The pairs of tags behind the score of `q` against the subject `p`, heaviest first. Their parts add up to the score:
@@ -56,17 +56,17 @@ $$;
 CREATE OR REPLACE FUNCTION picsearch._tag_pairs(s picsearch.subject, p picsearch.pictures, q picsearch.pictures)
 RETURNS TABLE (kind text, score double precision, tag text, other_tag text) LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    its_terms CONSTANT integer[] := (SELECT terms FROM picsearch._scoring_terms(s.run, q.id, q.terms, q.sizes));
+    its_terms CONSTANT integer[] := (SELECT terms FROM picsearch._scoring_terms(s.run, q.id, q.terms));
     whole CONSTANT double precision := coalesce(
         (SELECT l.scores[array_position(l.neighbours, q.id)]
          FROM picsearch._tag_list(s.run, p.id) l, picsearch._tag_list(s.run, q.id)),
-        (SELECT t.score FROM picsearch._tag_score(s, q.id, q.terms, q.sizes) t));
+        (SELECT t.score FROM picsearch._tag_score(s, q.id, q.terms) t));
 BEGIN
     RETURN QUERY
     SELECT CASE WHEN a.folded = b.folded THEN 'shared' ELSE 'similar' END, whole * k.weight / sum(k.weight) OVER (),
            a.name::text COLLATE "default", b.name::text COLLATE "default"
     FROM picsearch._kernel(s.run, s.tags) k
-    JOIN picsearch.terms a ON a.id = ANY (p.terms[:p.sizes[1]]) AND a.folded = k.tag
+    JOIN picsearch.terms a ON a.id = ANY (p.terms) AND a.folded = k.tag
     JOIN picsearch.terms b ON b.id = k.term
     WHERE k.term = ANY (its_terms) AND k.term = ANY (q.terms) AND k.weight > 0
     ORDER BY k.weight DESC, a.name, b.name;

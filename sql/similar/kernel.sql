@@ -24,7 +24,8 @@ RETURNS TABLE (tag text, term integer, weight double precision) LANGUAGE sql STA
         ARRAY[cardinality(unseen)]))
     FROM picsearch._kernel_rows(in_run, tags) k, LATERAL (
         SELECT ARRAY(SELECT id FROM picsearch.terms
-                     WHERE field = 1 AND folded = k.tag AND array_position(k.terms, id) IS NULL) AS unseen
+                     WHERE field = picsearch._tag_field() AND folded = k.tag
+                         AND array_position(k.terms, id) IS NULL) AS unseen
         OFFSET 0) spellings
 $$;
 

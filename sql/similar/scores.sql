@@ -21,8 +21,8 @@ BEGIN
     RETURN ARRAY(
         SELECT CASE WHEN given.score > 0 THEN given.score ELSE (
             SELECT coalesce(given.score, (
-                SELECT picsearch._tied(t.score, s.last_score) FROM picsearch._tag_score(s, p.id, p.terms, p.sizes) t))
-            FROM picsearch.pictures p WHERE p.id = given.id AND p.sizes[1] > 0) END
+                SELECT picsearch._tied(t.score, s.last_score) FROM picsearch._tag_score(s, p.id, p.terms) t))
+            FROM picsearch.pictures p WHERE p.id = given.id AND cardinality(p.terms) > 0) END
         FROM (SELECT unnest(ids), unnest(known)) given (id, score));
 END $$;
 

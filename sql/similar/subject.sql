@@ -83,7 +83,7 @@ BEGIN
     ELSE
         s.tags := picsearch._given_tags(tags, predicate);
     END IF;
-    has_tags := s.mode <> 'look' AND coalesce(stored.sizes[1], cardinality(s.tags)) > 0;
+    has_tags := s.mode <> 'look' AND coalesce(cardinality(stored.terms), cardinality(s.tags)) > 0;
     IF s.mode <> 'tags' THEN
         s := picsearch._with_look(s, look);
     END IF;

@@ -75,7 +75,7 @@ DECLARE
     other CONSTANT picsearch.fields := ROW(
         CASE WHEN title_words <> '' THEN picsearch._rough(picsearch._words(array_to_string(p.tags, ' '))) END,
         picsearch._rough(title_words), picsearch._rough(description_words), picsearch._rough(name_words),
-        picsearch._title_share(title_words), picsearch._tag_count_penalty(p.sizes[1]));
+        picsearch._title_share(title_words), picsearch._tag_count_penalty(cardinality(p.terms)));
     plain_tags integer;
     source record;
     words text;
@@ -140,7 +140,7 @@ BEGIN
         SELECT each.lexeme, -each.impact::integer, new.key, new.picture
         FROM new, jsonb_each(new.impacts) each (lexeme, impact) ORDER BY each.lexeme COLLATE "C" RETURNING lexeme)
     SELECT array_agg(lexeme) INTO words FROM (SELECT DISTINCT lexeme FROM posted WHERE picsearch._is_word(lexeme)) used;
-    PERFORM picsearch._intern(2, words);
+    PERFORM picsearch._intern(picsearch._word_field(), words);
 END $$;
 
 CREATE OR REPLACE FUNCTION picsearch._follow_words() RETURNS trigger

@@ -12,13 +12,14 @@ BEGIN
     END IF;
     IF TG_OP = 'DELETE' OR relinked <> '{}' THEN
         DELETE FROM picsearch.links WHERE ctid = ANY (ARRAY(
-            SELECT (SELECT ctid FROM picsearch.links l WHERE (l.term, l.size, l.key) = (e.term, p.sizes[1], p.key))
+            SELECT (SELECT ctid FROM picsearch.links l
+                    WHERE (l.term, l.size, l.key) = (e.term, cardinality(p.terms), p.key))
             FROM old_rows p, unnest(p.terms) e (term)
             WHERE relinked IS NULL OR picsearch._holds(relinked, p.id)));
     END IF;
     IF TG_OP = 'INSERT' OR relinked <> '{}' THEN
         INSERT INTO picsearch.links (term, size, picture, key)
-        SELECT e.term, p.sizes[1], p.id, p.key FROM new_rows p, unnest(p.terms) e (term)
+        SELECT e.term, cardinality(p.terms), p.id, p.key FROM new_rows p, unnest(p.terms) e (term)
         WHERE relinked IS NULL OR picsearch._holds(relinked, p.id) ORDER BY e.term;
     END IF;
 

@@ -37,9 +37,9 @@ BEGIN
     RETURN QUERY
     WITH made AS (
         INSERT INTO picsearch.pictures AS p
-            (id, key, tags, title, description, name, hierarchies, attributes, measures, terms, sizes)
+            (id, key, tags, title, description, name, hierarchies, attributes, measures, terms)
         SELECT coalesce(id, picsearch._next_id()), key, coalesce(tags, '{}'), title, description, name, hierarchies,
-               coalesce(attributes, '{}'), measures, coalesce(terms, '{}'), coalesce(sizes, '{0, 0, 0}')
+               coalesce(attributes, '{}'), measures, coalesce(terms, '{}')
         FROM (SELECT * FROM picsearch._with_terms(new) WHERE new IS NOT NULL
               UNION ALL
               SELECT blank.* FROM unnest(ids, keys) stored (id, key),
@@ -77,8 +77,8 @@ CREATE OR REPLACE FUNCTION picsearch._store(edited picsearch.pictures[]) RETURNS
 LANGUAGE plpgsql SET enable_mergejoin = off SET enable_hashjoin = off AS $$
 BEGIN
     RETURN QUERY
-    UPDATE picsearch.pictures p SET (tags, title, description, name, hierarchies, attributes, measures, terms, sizes)
-        = (e.tags, e.title, e.description, e.name, e.hierarchies, e.attributes, e.measures, e.terms, e.sizes)
+    UPDATE picsearch.pictures p SET (tags, title, description, name, hierarchies, attributes, measures, terms)
+        = (e.tags, e.title, e.description, e.name, e.hierarchies, e.attributes, e.measures, e.terms)
     FROM unnest(edited) e WHERE p.id = e.id RETURNING p.key::text COLLATE "default";
 END $$;
 

@@ -14,8 +14,9 @@ BEGIN
         excluded.cell, excluded.code, excluded.bias, excluded.planes, excluded.scale, excluded.shift);
 END $$;
 
--- The spaces that a look replaces, as a pattern: those of its `image`, and the host's if it has an `embedding`. An image
--- that comes with no model's vector leaves the stored one if its pixels are the same, as after an edit of its keywords.
+-- The spaces that a look replaces, as a pattern: those of its `image`, and the host's if it has an `embedding`.
+-- An image that comes with no model's vector leaves the stored one if its pixels are the same,
+-- as after an edit of its keywords.
 CREATE OR REPLACE FUNCTION picsearch._spaces(owner integer, look jsonb) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 BEGIN

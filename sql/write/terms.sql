@@ -1,9 +1,10 @@
--- The terms: each spelling of a tag (field 1), and each word of the documents (field 2).
+-- The terms: each spelling of a tag, and each word of the documents.
 
 -- The stems that find a term. A tag of one word is found by that word, and one of several also by them run together.
 CREATE OR REPLACE FUNCTION picsearch._term_stems(field integer, words text, language text) RETURNS text[]
 LANGUAGE sql STABLE AS $$
-    SELECT CASE WHEN field = 2 OR words LIKE '% %' THEN picsearch._phrase_stems(words, language) ELSE '{}' END
+    SELECT CASE WHEN field = picsearch._word_field() OR words LIKE '% %' THEN picsearch._phrase_stems(words, language)
+        ELSE '{}' END
 $$;
 
 -- Maps each name to a term of this field, which is made if need be: {name: [id, folded]}.
@@ -16,14 +17,17 @@ DECLARE
 BEGIN
     WITH wanted AS MATERIALIZED (
         SELECT n.name, known.id,
-               coalesce(known.folded, CASE in_field WHEN 1 THEN picsearch.fold(n.name) ELSE n.name END) AS folded
+               coalesce(known.folded,
+                        CASE in_field WHEN picsearch._tag_field() THEN picsearch.fold(n.name) ELSE n.name END) AS folded
         FROM unnest(names) n (name) LEFT JOIN LATERAL (
             SELECT t.id, t.folded FROM picsearch.terms t WHERE t.name = n.name AND t.field + 0 = in_field
             ORDER BY t.id + 0 LIMIT 1 FOR KEY SHARE) known ON true
     ), made AS (
         INSERT INTO picsearch.terms (field, name, folded, words, stems)
         SELECT in_field, name, folded, words, picsearch._term_stems(in_field, words, language)
-        FROM wanted, LATERAL (SELECT CASE in_field WHEN 1 THEN picsearch._words(name) ELSE name END OFFSET 0) _ (words)
+        FROM wanted, LATERAL (
+            SELECT CASE in_field WHEN picsearch._tag_field() THEN picsearch._words(name) ELSE name END
+            OFFSET 0) _ (words)
         WHERE id IS NULL AND folded <> '' ORDER BY name COLLATE "C"
         RETURNING name, id, folded
     )
@@ -36,14 +40,14 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._with_terms(batch picsearch.pictures[]) RETURNS SETOF picsearch.pictures
 LANGUAGE plpgsql AS $$
 DECLARE
-    vocabulary CONSTANT jsonb := picsearch._intern(1, ARRAY(SELECT DISTINCT unnest(p.tags) FROM unnest(batch) p));
+    vocabulary CONSTANT jsonb := picsearch._intern(picsearch._tag_field(), ARRAY(
+        SELECT DISTINCT unnest(p.tags) FROM unnest(batch) p));
     picture picsearch.pictures;
 BEGIN
     FOREACH picture IN ARRAY batch LOOP
         picture.terms := ARRAY(
             SELECT min((term -> 0)::integer) FROM (SELECT vocabulary -> unnest(picture.tags) AS term) each
             WHERE term IS NOT NULL GROUP BY (term ->> 1) COLLATE "C");
-        picture.sizes := ARRAY[cardinality(picture.terms)];
         RETURN NEXT picture;
     END LOOP;
 END $$;

@@ -36,12 +36,12 @@ $$;
 CREATE OR REPLACE FUNCTION picsearch._refile_tags() RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    tags integer[] := ARRAY(SELECT id FROM picsearch.terms WHERE field = 1);
+    tags integer[] := ARRAY(SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field());
 BEGIN
     DELETE FROM picsearch.kinds;
     PERFORM picsearch._file_tags(tags);
     LOCK picsearch.terms IN SHARE MODE;
-    tags := ARRAY(SELECT id FROM picsearch.terms WHERE field = 1 EXCEPT SELECT unnest(tags));
+    tags := ARRAY(SELECT id FROM picsearch.terms WHERE field = picsearch._tag_field() EXCEPT SELECT unnest(tags));
     DELETE FROM picsearch.kinds WHERE term = ANY (tags);
     PERFORM picsearch._file_tags(tags);
 END $$;
@@ -52,7 +52,7 @@ BEGIN
     IF NOT EXISTS (SELECT FROM picsearch.thesaurus) THEN
         RETURN NULL;
     ELSIF TG_OP = 'INSERT' THEN
-        PERFORM picsearch._file_tags(ARRAY(SELECT id FROM changed WHERE field = 1));
+        PERFORM picsearch._file_tags(ARRAY(SELECT id FROM changed WHERE field = picsearch._tag_field()));
     ELSE
         DELETE FROM picsearch.kinds WHERE term = ANY (ARRAY(SELECT id FROM changed));
     END IF;

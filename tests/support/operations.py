@@ -21,7 +21,7 @@ PATIENCE = 180  # seconds; only a failing test waits so long
 
 # Each link follows from a picture's terms, and the other way round.
 STRAY_LINKS = """
-WITH due AS (SELECT unnest(terms), sizes[1], id, key FROM picsearch.pictures),
+WITH due AS (SELECT unnest(terms), cardinality(terms), id, key FROM picsearch.pictures),
 stored AS (SELECT term, size, picture, key FROM picsearch.links)
 (TABLE due EXCEPT ALL TABLE stored) UNION ALL (TABLE stored EXCEPT ALL TABLE due)
 """

@@ -1,11 +1,10 @@
 -- The words of titles and descriptions leave the links, for documents and postings. The backfill makes those.
 ALTER TABLE picsearch.pictures DISABLE TRIGGER USER;
-UPDATE picsearch.pictures SET terms = terms[:sizes[1]], sizes = sizes[:1];
+UPDATE picsearch.pictures SET terms = terms[:sizes[1]] WHERE cardinality(terms) > sizes[1];
 ALTER TABLE picsearch.pictures ENABLE TRIGGER USER;
 DELETE FROM picsearch.links WHERE term IN (SELECT id FROM picsearch.terms WHERE field > 1);
 DELETE FROM picsearch.terms WHERE field > 1;
 COMMENT ON COLUMN picsearch.pictures.terms IS 'Its tags, one of those that fold alike';
-COMMENT ON COLUMN picsearch.pictures.sizes IS 'The number of its terms';
 COMMENT ON TABLE picsearch.links IS 'The edges between pictures and tags, indexed from the picture with the fewest';
 COMMENT ON COLUMN picsearch.links.size IS 'The picture''s tags: tf is 1 / size';
 
