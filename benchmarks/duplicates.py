@@ -123,7 +123,7 @@ def firsts(folder, seed):
 def indexing(folder):
     """The CPU time for all that is stored of a picture, beside pHash alone."""
     yield "File", "picsearch (ms)", "pHash (ms)", "Speed-up"
-    tiles, extractor = sorted((folder / "images").iterdir()), Extractor(None, [])
+    tiles, extractor = sorted((folder / "images").iterdir()), Extractor(None, {})
     files = {f"JPEG, {len(file) / 1e6:.1f} MB": file for file in (large_jpeg(tiles, side) for side in (1000, 400, 250))}
     files["PNG of a bill"] = png(next(look_alikes(0))[1])
     for name, file in files.items():
