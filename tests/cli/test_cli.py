@@ -147,11 +147,11 @@ def test_a_cursor_leads_to_the_next_page(on_sample):
 def test_other_commands_on_the_sample(on_sample, sample, sample_manifest, tmp_path):
     key, other = sample.duplicates()[0].keys
     assert on_sample("duplicates --json").json[0]["keys"] == [key, other]
-    assert on_sample("duplicates").out.split()[:4] == ["Group", "Key", "1", key]
+    assert on_sample("duplicates").out.splitlines()[1].split()[:2] == ["1", key]
     assert on_sample("explain --json", key, other).json == asdict(sample.explain(key, other))
     assert "shared" in on_sample("explain", key, other).out
     assert key in on_sample("similar --image", sample_manifest.with_name(f"{key}.jpg")).out
-    assert "Did you mean: balloon" in on_sample("search baloon").out
+    assert "Corrected to: balloon" in on_sample("search baloon").out
     assert on_sample("export duplicates").out.splitlines()[:2] == ["group,rank,picture", f'1,1,"{key}"']
     labels = tmp_path / "labels.csv"
     labels.write_text("key,label\n" + "".join(f"{hit.key},boat\n" for hit in sample.search("boat", limit=8)))
