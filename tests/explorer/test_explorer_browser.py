@@ -72,6 +72,7 @@ def test_search_and_re_rank_by_keyboard(page, sample, sample_address):
 def test_results_come_as_you_type_and_keep_the_filters(page, sample, sample_address):
     page.goto(f"{sample_address}?q=boat&where.owner=2")
     before = shown(page)
+    page.locator(".skip").press("Enter")  # a history entry of the browser's own
     page.keyboard.type("/oran")
     expect(page.locator("h1")).to_have_text("oran")
     assert shown(page)[:5] == keys(sample.search("oran", where={"owner": 2}, limit=5))

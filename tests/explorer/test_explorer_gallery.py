@@ -138,6 +138,7 @@ def test_search_by_description(ps, tmp_path):
     assert sorted(page.keys) == sorted(f"{number}.png" for number in range(0, 60, 5))
     assert page.says("Pictures that show it")
     assert Visitor(ps).open("/", q="rot picture", like="0.png", cutoff="none").says("11 pictures")
+    assert Visitor(ps).open("/", q="rot picture", sort="width").links["Search what they show"] == "/?q=rot+picture"
 
 
 def test_a_misspelling_gets_a_link(sample):

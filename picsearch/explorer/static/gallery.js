@@ -76,6 +76,7 @@ if (location.pathname === "/") {
     typing = false;
     recall();
   });
+  addEventListener("hashchange", remember);
   addEventListener("beforeunload", stop);
   query.addEventListener("blur", () => (typing = false));
   query.addEventListener("input", () => {
