@@ -22,7 +22,7 @@ BEGIN
     PERFORM picsearch._refuse_classes(s.keyword, 'with pixels and other tags, a place among the 2000 most used tags');
 END $$;
 
--- One page of a query's matches, most like the examples first. A narrow search brings all else that it lists.
+-- One page of a query's matches, most like the examples first. A narrow search widens, as it does without them.
 CREATE OR REPLACE FUNCTION picsearch._reranked(
     query text, likes text[], unlike text[], expand boolean, look jsonb, by_what text, signature text, metric text,
     cutoff text, predicate picsearch.predicate, after picsearch.ranked, max_hits integer, encoded jsonb)
@@ -33,6 +33,7 @@ DECLARE
     keyword text;
     among integer[];
     further picsearch.ranked[];
+    page record;
 BEGIN
     IF (subjects[1]).mode IS NULL THEN
         PERFORM picsearch._refuse(
@@ -49,7 +50,11 @@ BEGIN
             picsearch._description(query, encoded), 'auto', predicate, NULL, picsearch._most_described())).hits;
     END IF;
     IF expand AND further IS NULL AND cardinality(among) < picsearch._narrow() THEN
-        further := (picsearch._search_page(query, true, 'auto', predicate, NULL, picsearch._most_reranked())).hits;
+        page := picsearch._search_page(query, true, 'auto', predicate, NULL, picsearch._most_reranked());
+        -- Related pictures stand in only where the examples leave no match to rank.
+        IF (page.widened).match IS NOT NULL OR among <@ ARRAY(SELECT picture FROM unnest(subjects)) THEN
+            further := page.hits;
+        END IF;
     END IF;
     IF further <> '{}' THEN
         among := ARRAY(SELECT unnest(among) UNION SELECT picture FROM unnest(further) ORDER BY 1);

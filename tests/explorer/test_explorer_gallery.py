@@ -56,6 +56,16 @@ def test_a_click_re_ranks_the_pictures_that_a_widened_search_showed(ps, literal)
     assert sorted(visitor.open(page.all("href", **{"class": "frame"})[0]).keys) == sorted(page.keys[1:])
 
 
+def test_a_click_on_the_only_match_re_ranks_the_related_pictures(ps, tmp_path):
+    ps.add([Picture("a", ["dog", "pet"]), Picture("b", ["poodle", "pet"]), Picture("c", ["cat", "pet"])])
+    (tmp_path / "words.csv").write_text("broader,narrower\ndog,poodle\n")
+    ps.import_thesaurus(tmp_path / "words.csv")
+    visitor = Visitor(ps)
+    page = visitor.open("/", q="dog", cutoff="none")
+    assert page.keys == ["a", "b"]
+    assert visitor.open(page.all("href", **{"class": "frame"})[0]).keys == ["b"]
+
+
 def test_a_searchs_only_picture_ranks_all(ps):
     ps.add([Picture("a", ["choco", "sweet"]), Picture("b", ["sweet"]), Picture("c", ["sour"])])
     visitor = Visitor(ps)
