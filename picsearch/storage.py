@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from picsearch.errors import InputError, UnreadablePicture
 
@@ -15,6 +15,8 @@ URL = re.compile(r"([a-z][a-z0-9+.-]+)://[^/]*", re.IGNORECASE)
 WEB = ("http", "https")
 MAX_BYTES = 2**29  # of a fetched file, which is held in memory; a 200-megapixel JPEG takes a fifth of this
 REQUESTS = 16  # to a store at once
+
+T = TypeVar("T")
 
 
 def fetch(path: str) -> str | bytes:
@@ -44,12 +46,12 @@ def exists(path: str) -> bool | None:
     return True
 
 
-def existing(paths: Sequence[str | None]) -> list[bool | None]:
-    """`exists` for many paths. A picture that came as bytes has none."""
-    urls = list({path for path in paths if path and URL.match(path)})
+def for_each(ask: Callable[[str], T], paths: Iterable[str | None]) -> dict[str | None, T]:
+    """Ask something of many stored paths, and of several objects at once. A picture that came as bytes has none."""
+    distinct = set(filter(None, paths))
+    urls = set(filter(URL.match, distinct))
     with ThreadPoolExecutor(REQUESTS) as pool:
-        known = dict(zip(urls, pool.map(exists, urls), strict=True))
-    return [None if path is None else known[path] if path in known else exists(path) for path in paths]
+        return dict([*zip(urls, pool.map(ask, urls), strict=True), *((path, ask(path)) for path in distinct - urls)])
 
 
 def digest(source: str | os.PathLike[str] | bytes) -> bytes:

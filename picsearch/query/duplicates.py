@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from picsearch import storage
 from picsearch.database.statements import Statement, Steps
-from picsearch.errors import InputError
+from picsearch.errors import InputError, UnreadablePicture
 from picsearch.picture import ImageSource
 from picsearch.query import arguments
 from picsearch.query.arguments import Filter, Where
 from picsearch.results import Group, Hit, Member, Results
+from picsearch.stamps import UNKNOWN, own_state, size_and_time, state
 
 if TYPE_CHECKING:
     from picsearch.visual.evidence import Evidence
@@ -71,19 +72,36 @@ def _pair(key: str, other: str) -> list[str]:
 
 
 def _groups(rows: list[dict[str, Any]]) -> list[Group]:
-    """Look for the members' files. One that has gone since the run is never the best."""
-    paths = [member["path"] for row in rows for member in row["members"]]
-    exists = dict(zip(paths, storage.existing(paths), strict=True))
+    """Look at the members' files. One that has gone is never the best, and one that was overwritten is no copy."""
+    states = storage.for_each(state, (member["path"] for row in rows for member in row["members"]))
+    unseen = storage.for_each(storage.exists, (path for path, now in states.items() if now == UNKNOWN))
+    exists = dict.fromkeys(states, True) | unseen
     groups = []
     for row in rows:
-        best, *rest = sorted(row["members"], key=lambda member: exists[member["path"]] is False)
-        members = [
-            Member(**each, exists=exists[each["path"]], same_file=each is not best and _same_file(each, best))
-            for each in (best, *rest)
-        ]
-        reason = row["reason"] if best is row["members"][0] else "exists"
-        groups.append(Group([member.key for member in members], members, row["identical"], reason))
-    return groups
+        kept = [each for each in row["members"] if not _overwritten(each, states.get(each["path"], UNKNOWN))]
+        kept.sort(key=lambda each: exists.get(each["path"]) is False)
+        if len(kept) > 1:
+            members = [_member(each, kept[0], exists.get(each["path"])) for each in kept]
+            reason = row["reason"] if kept[0] is row["members"][0] else "exists"
+            groups.append(Group([member.key for member in members], members, row["identical"], reason))
+    return sorted(groups, key=lambda group: -len(group.keys))
+
+
+def _member(row: dict[str, Any], best: dict[str, Any], exists: bool | None) -> Member:
+    stored = {name: value for name, value in row.items() if name not in ("stamp", "digest")}
+    return Member(**stored, exists=exists, same_file=row is not best and _same_file(row, best))
+
+
+def _overwritten(member: dict[str, Any], now: str) -> bool:
+    """Whether a file holds other bytes than were indexed. It is read only if it was touched and kept its size."""
+    if now in (UNKNOWN, own_state(member["stamp"] or "")):
+        return False
+    if size_and_time(now)[0] != str(member["bytes"]):
+        return True
+    try:
+        return bool(member["digest"]) and storage.digest(storage.fetch(member["path"])).hex() != member["digest"]
+    except (OSError, UnreadablePicture):
+        return True
 
 
 def _same_file(one: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -9,7 +9,7 @@ from picsearch.blocks import batches
 from picsearch.database.session import Session
 from picsearch.database.snapshot import Graph
 from picsearch.recompute.job import Job
-from picsearch.storage import existing
+from picsearch.storage import exists, for_each
 
 if TYPE_CHECKING:  # a collection without pixels never loads these
     from picsearch.visual.duplicates import LookAlikes
@@ -62,10 +62,8 @@ def _read(session: Session, families: Sequence["Family"], marks: dict[int, list[
     from picsearch.visual.ranking import File
 
     rows = list(session.stream(COPIES, COPY_TYPES, [[picture for family in families for picture in family.ids]]))
-    copies = {
-        row[0]: Copy(Evidence(*row[2:5]), File._make([*row[5:], exists is False]))
-        for row, exists in zip(rows, existing([row[1] for row in rows]), strict=True)
-    }
+    there = for_each(exists, (row[1] for row in rows))
+    copies = {row[0]: Copy(Evidence(*row[2:5]), File._make([*row[5:], there.get(row[1]) is False])) for row in rows}
     return [
         LookAlikes(
             {picture: copies[picture] for picture in family.ids if picture in copies},

@@ -60,6 +60,18 @@ def test_a_missing_file_is_never_the_best_and_a_link_is_no_copy(ps, sql, tmp_pat
     assert sql("SELECT keys, reason FROM picsearch.duplicates()") == [(group.keys, "exists")]
 
 
+def test_an_overwritten_file_is_no_copy_but_a_touched_one_is(ps, tmp_path):
+    for name in "abc":
+        photo(0).save(tmp_path / f"{name}.bmp")
+    ps.index(tmp_path)
+    ps.recompute()
+    (tmp_path / "b.bmp").touch()
+    photo(1).save(tmp_path / "a.bmp")  # of the same size
+    assert [group.keys for group in ps.duplicates()] == [["b.bmp", "c.bmp"]]
+    photo(0).reduce(2).save(tmp_path / "b.bmp")
+    assert ps.duplicates() == []
+
+
 def test_a_mark_counts_at_once_and_can_be_listed_and_taken_back(ps, tenants):
     ps.recompute()
     ps.mark_different("x", "a")

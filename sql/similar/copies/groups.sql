@@ -10,7 +10,7 @@ RETURNS TABLE (keys text[], identical boolean, reason text, members json) LANGUA
             LATERAL (SELECT key FROM picsearch.pictures p
                      WHERE id = m.picture AND ((predicate).test IS NULL OR picsearch._passes(p, predicate)) OFFSET 0) p,
             picsearch._stays(m, p.key),
-            LATERAL (SELECT width, height, bytes, format, path, digest FROM picsearch.images
+            LATERAL (SELECT width, height, bytes, format, path, stamp, digest FROM picsearch.images
                      WHERE picture = m.picture OFFSET 0) i
         WHERE m.run = live
         WINDOW best AS (PARTITION BY m.number ORDER BY m.place)
@@ -19,7 +19,8 @@ RETURNS TABLE (keys text[], identical boolean, reason text, members json) LANGUA
                min(place) FILTER (WHERE same_bytes IS NOT TRUE) AS rival,
                CASE WHEN NOT bool_and(same_bytes) THEN false WHEN count(same_bytes) = count(*) THEN true END
                    AS identical,
-               json_agg((SELECT r FROM (SELECT key, width, height, bytes, format, path) r) ORDER BY place) AS members
+               json_agg((SELECT r FROM (SELECT key, width, height, bytes, format, path, stamp,
+                                               encode(digest, 'hex') AS digest) r) ORDER BY place) AS members
         FROM members GROUP BY number HAVING count(*) > 1
     )
     -- Copies are sorted by their merits, so two are told apart by the weightiest merit of any step between them.
