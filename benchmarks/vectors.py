@@ -6,6 +6,7 @@ The server needs the extension `vector`. With --kept, the peer's database stays:
 """
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -28,8 +29,10 @@ from picsearch.visual.words import THINGS
 
 QUERIES, TOP = 100, 20
 PEER = """
-CREATE EXTENSION vector;
+CREATE EXTENSION IF NOT EXISTS vector;
+DROP TABLE IF EXISTS photos;
 CREATE TABLE photos (id integer PRIMARY KEY, fiftieth integer, fifth integer, embedding halfvec({size}));
+COMMENT ON TABLE photos IS '{checksum}';
 """
 PEER_INDEXES = """
 SET maintenance_work_mem = '2GB';
@@ -64,12 +67,13 @@ def load(url: str, vectors: np.ndarray) -> None:
 
 def load_peer(connection: psycopg.Connection, vectors: np.ndarray) -> None:
     """The same in pgvector, unless they are there."""
-    if connection.execute("SELECT FROM pg_tables WHERE tablename = 'photos'").rowcount:
+    checksum = str(zlib.crc32(vectors))
+    if connection.execute("SELECT obj_description(to_regclass('photos'), 'pg_class')").fetchone() == (checksum,):
         return
     header = vectors.shape[1].to_bytes(2) + bytes(2)
     rows = ((n, n % 50, n % 5, header + vector.astype(">f2").tobytes()) for n, vector in enumerate(vectors))
     with connection.transaction():
-        connection.execute(PEER.format(size=vectors.shape[1]))
+        connection.execute(PEER.format(size=vectors.shape[1], checksum=checksum))
         columns = {"id": "int4", "fiftieth": "int4", "fifth": "int4", "embedding": "bytea"}
         Session(Driver(connection), "picsearch").copy("photos", columns, rows)
         print(f"Seconds of the peer's indexes: {timed(partial(connection.execute, PEER_INDEXES)):.0f}")
