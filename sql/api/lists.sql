@@ -45,8 +45,7 @@ BEGIN
         IF r.sort IS NOT NULL THEN
             PERFORM picsearch._refuse('A search is either sorted or re-ranked by a picture. Leave one of the two out.');
         END IF;
-        page := picsearch._search_page(r.query, r.expand, 'auto', predicate, NULL, 1);
-        RETURN QUERY SELECT *, page.corrected, page.dropped, page.unknown FROM picsearch._reranked(
+        RETURN QUERY SELECT * FROM picsearch._reranked(
             r.query, r.likes, r.unlike, r.expand, r.look, r.by_what, r.signature, r.metric, r.cutoff, predicate,
             picsearch._read_cursor(cursor), wanted, r.encoded);
     ELSE

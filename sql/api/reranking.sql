@@ -26,7 +26,7 @@ END $$;
 CREATE OR REPLACE FUNCTION picsearch._reranked(
     query text, likes text[], unlike text[], expand boolean, look jsonb, by_what text, signature text, metric text,
     cutoff text, predicate picsearch.predicate, after picsearch.ranked, max_hits integer, encoded jsonb)
-RETURNS SETOF picsearch.hit LANGUAGE plpgsql STABLE AS $$
+RETURNS SETOF picsearch.listed LANGUAGE plpgsql STABLE AS $$
 DECLARE
     subjects picsearch.subject[] := picsearch._subjects(
         picsearch._comparison(by_what, signature, metric, query), likes, unlike, NULL, look, predicate);
@@ -34,6 +34,9 @@ DECLARE
     among integer[];
     further picsearch.ranked[];
     page record;
+    corrected text;
+    dropped text[];
+    unknown text[];
 BEGIN
     IF (subjects[1]).mode IS NULL THEN
         PERFORM picsearch._refuse(
@@ -49,8 +52,9 @@ BEGIN
         further := (picsearch._described_page(
             picsearch._description(query, encoded), 'auto', predicate, NULL, picsearch._most_described())).hits;
     END IF;
-    IF expand AND further IS NULL AND cardinality(among) < picsearch._narrow() THEN
-        page := picsearch._search_page(query, true, 'auto', predicate, NULL, picsearch._most_reranked());
+    IF further IS NULL AND cardinality(among) < picsearch._narrow() THEN
+        page := picsearch._search_page(query, expand, 'auto', predicate, NULL, picsearch._most_reranked());
+        SELECT page.corrected, page.dropped, page.unknown INTO corrected, dropped, unknown;
         -- Related pictures stand in only where the examples leave no match to rank.
         IF (page.widened).match IS NOT NULL OR among <@ ARRAY(SELECT picture FROM unnest(subjects)) THEN
             further := page.hits;
@@ -59,7 +63,8 @@ BEGIN
     IF further <> '{}' THEN
         among := ARRAY(SELECT unnest(among) UNION SELECT picture FROM unnest(further) ORDER BY 1);
     END IF;
-    RETURN QUERY SELECT * FROM picsearch._similar_hits(subjects, among, NULL, cutoff, after, max_hits);
+    RETURN QUERY SELECT *, corrected, dropped, unknown
+    FROM picsearch._similar_hits(subjects, among, NULL, cutoff, after, max_hits);
 END $$;
 
 -- A plain search compares nothing, but a mistyped option is still refused.
