@@ -147,7 +147,8 @@ def test_search_by_description(ps, tmp_path):
     page = Visitor(ps).open("/", q="rot picture")
     assert sorted(page.keys) == sorted(f"{number}.png" for number in range(0, 60, 5))
     assert page.says("Pictures that show it")
-    assert Visitor(ps).open("/", q="rot picture", like="0.png", cutoff="none").says("11 pictures")
+    page = Visitor(ps).open("/", q="rot picture", like="0.png", cutoff="none")
+    assert (page.says("11 pictures"), page.says("No picture has")) == (True, False)
     assert Visitor(ps).open("/", q="rot picture", sort="width").links["Search what they show"] == "/?q=rot+picture"
 
 
@@ -158,7 +159,7 @@ def test_a_misspelling_gets_a_link(sample):
 def test_an_empty_list_names_its_cause(sample):
     visitor = Visitor(sample)
     assert visitor.open("/", q="lobster").says("No picture has lobster")
-    assert visitor.open("/", q="orange lobster").says("No picture has lobster")
+    assert visitor.open("/", q="orange lobster").says("No picture has lobster. Searched without lobster.")
     assert visitor.open("/", q="boat", **{"where.owner": 99}).links["Remove the filters"] == "/?q=boat"
     assert visitor.open("/", like="boat-160", cutoff=1).says("similar enough to reach the cutoff")
 
