@@ -192,16 +192,18 @@ def test_a_mark_keeps_the_place_and_outlasts_back(page, ps, sample_manifest, add
 
 
 def test_awkward_pictures_in_a_narrow_window(page, awkward, address):
-    Path(awkward.get(AWKWARD[0]).image).write_text("no longer a picture")
     page.set_viewport_size({"width": 320, "height": 800})
     long = AWKWARD[-1]
     for path in (f"picture?key={long}", f"?{urlencode({'q': long, 'like': AWKWARD[2]})}", "runs", "duplicates", ""):
         assert page.goto(address + path).ok
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, path
         expect(page.locator("#injected")).to_have_count(0)
-    expect(page.locator(".words:visible")).to_have_count(awkward.status().pictures - 1)
 
     page.get_by_role("link", name="Duplicates").click()
     page.get_by_role("button", name="Mark as different").click()
     expect(page.get_by_role("status")).to_contain_text("Marked as different")
     assert awkward.duplicates() == []
+
+    Path(awkward.get(AWKWARD[0]).image).write_text("no longer a picture")
+    page.goto(address)
+    expect(page.locator(".words:visible")).to_have_count(awkward.status().pictures - 1)
